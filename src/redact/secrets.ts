@@ -1,0 +1,81 @@
+import { isMap, type JsonMap, mapValues, valueAt } from '../text/json.ts'
+
+export const HIDDEN = '(hidden by Lumovi)'
+/** Opens the mark on a value that was shortened to fit an answer. */
+export const CUT = '(cut by Lumovi:'
+
+/** Shorter values can't be told from ordinary words, and hiding those would spell them out. */
+const SHORTEST_SOUGHT = 6
+// A document or an encoded blob: how tools keep a copy, or a hash, of values now or once held.
+const COULD_BE_A_COPY = /[{\n]|\b(?:data|stringData)\b\W*[:=]|[A-Za-z\d+/]{32}/
+
+export function isSecret(object: { apiVersion?: unknown; kind?: unknown }): boolean {
+  return object.kind === 'Secret' && object.apiVersion === 'v1'
+}
+
+/** Every form in which a Secret's values might be repeated: plain, base64 and JSON-escaped. */
+export function secretValues(secret: unknown): string[] {
+  const field = (name: string): string[] => leaves(valueAt(secret, [name]))
+  const plain = [
+    ...field('data').map((value) => Buffer.from(value, 'base64').toString()),
+    ...field('stringData'),
+  ]
+  const forms = plain.flatMap((value) => [
+    value,
+    value.trim(),
+    Buffer.from(value).toString('base64'),
+    JSON.stringify(value).slice(1, -1),
+  ])
+  return [...new Set([...field('data'), ...forms])].filter(Boolean)
+}
+
+function leaves(value: unknown): string[] {
+  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(leaves)
+  return typeof value === 'string' || typeof value === 'number' ? [String(value)] : []
+}
+
+/** A Secret with its keys, but without its values or any copy of them in its metadata. */
+export function hideSecretValues<T extends JsonMap>(
+  secret: T,
+  values: readonly string[] = secretValues(secret),
+): T {
+  const repeatsAValue = (text: string): boolean =>
+    values.some((value) => value.length >= SHORTEST_SOUGHT && text.includes(value))
+  const hideIn = (map: unknown, test: (text: string) => boolean): unknown =>
+    isMap(map) ? mapValues(map, (value) => (test(String(value)) ? HIDDEN : value)) : map
+
+  return mapValues(secret, (value, key) => {
+    if (key === 'data' || key === 'stringData')
+      return isMap(value) ? mapValues(value, () => HIDDEN) : HIDDEN
+    if (key !== 'metadata' || !isMap(value)) return value
+    return mapValues(value, (field, name) => {
+      if (name === 'labels') return hideIn(field, repeatsAValue)
+      if (name !== 'annotations') return field
+      return hideIn(
+        field,
+        (text) => COULD_BE_A_COPY.test(text) || repeatsAValue(text) || values.includes(text),
+      )
+    })
+  }) as T
+}
+
+/** A text without any of the given values. */
+export function hideValues(text: string, values: readonly string[]): string {
+  return values
+    .filter((value) => value.length >= SHORTEST_SOUGHT)
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((rest, value) => rest.replaceAll(value, HIDDEN), text)
+}
+
+/**
+ * What the API server says about a Secret, less whatever it quotes: a refusal can echo the whole
+ * object. The field and the rule stay, and so do quoted words too short to be more than a name.
+ */
+export function hideEchoes(text: string): string {
+  return text
+    .replace(
+      /(Invalid value: |Unsupported value: )(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^:\s]+(?=:))/g,
+      `$1${HIDDEN}`,
+    )
+    .replace(/"?(?:\bmap\[|&?[\w.]*\{)[^]*[\]}]"?/, HIDDEN)
+}
