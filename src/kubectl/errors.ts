@@ -1,0 +1,90 @@
+import { hideCredentials } from '../redact/credentials.ts'
+import { Failure } from '../text/failure.ts'
+import { clip, sentence } from '../text/words.ts'
+
+/**
+ * A request that didn't succeed. `reason` is the API server's, like `NotFound` or `Forbidden`;
+ * `Unreachable` when no answer came; or `Other`.
+ */
+export class ClusterFailure extends Failure {
+  readonly reason: string
+
+  constructor(reason: string, message: string) {
+    super(clip(hideCredentials(message), 2000))
+    this.reason = reason
+  }
+}
+
+export function failedAs(error: unknown, ...reasons: string[]): error is ClusterFailure {
+  return error instanceof ClusterFailure && reasons.includes(error.reason)
+}
+
+const DOCTOR = 'Run `lumovi doctor` in a terminal.'
+const NO_ANSWER =
+  /Unable to connect|connection to the server|dial tcp|connection (?:refused|reset|lost)|getting credentials|\bEOF\b|x509: |tls: |http2: |stream error|deadline exceeded|broken pipe/i
+
+export function missingProgram(program: string): ClusterFailure {
+  return new ClusterFailure(
+    'Unreachable',
+    `Lumovi can't run ${program}: it isn't installed, or isn't on the PATH that Lumovi was started with. ${DOCTOR}`,
+  )
+}
+
+export function unreachable(context: string, words: string): ClusterFailure {
+  const plugin = /executable (\S+) not found|fork\/exec (\S+): no such file/.exec(words)
+  if (plugin) return missingProgram(`${plugin[1] ?? plugin[2]}, which logs in to ${context}`)
+  return new ClusterFailure(
+    'Unreachable',
+    `${context} can't be reached: ${sentence(tidy(words))} ${DOCTOR}`,
+  )
+}
+
+/** `words` is what kubectl and its login plugin have printed, such as a URL to log in at. */
+export function timedOut(context: string, seconds: number, words: string): ClusterFailure {
+  const said = tidy(words) && ` kubectl or its login plugin said: ${sentence(tidy(words))}`
+  return new ClusterFailure(
+    'Unreachable',
+    `${context} didn't answer within ${seconds} seconds.${said} ${DOCTOR}`,
+  )
+}
+
+export function refused(context: string, reason: string, message: string): ClusterFailure {
+  if (reason !== 'Unauthorized') return new ClusterFailure(reason, message)
+  return new ClusterFailure(
+    reason,
+    `${context} doesn't accept the credentials in the kubeconfig: they may have expired. Log in again. ${DOCTOR}`,
+  )
+}
+
+/** Reads a failed kubectl command's output. */
+export function kubectlFailure(context: string, stdout: string, stderr: string): ClusterFailure {
+  if (stdout.startsWith('Please enter Username')) {
+    return new ClusterFailure(
+      'Unauthorized',
+      `${context} has no credentials in the kubeconfig. Log in to it. ${DOCTOR}`,
+    )
+  }
+  const words = tidy(
+    stderr.replace(/^Warning: .*\n/gm, '').replace(/^Please review the fields above[^]*/m, ''),
+  )
+  const server = /^Error from server(?: \((\w+)\))?: (.*)/s.exec(words)
+  if (server) return refused(context, server[1] ?? 'Other', server[2] ?? '')
+  if (/^The (?:request|\S+ ".*?") is invalid/s.test(words))
+    return refused(context, 'Invalid', words)
+  if (words.startsWith('Apply failed with')) return refused(context, 'FieldConflict', words)
+  if (words.startsWith('Operation cannot be fulfilled')) return refused(context, 'Conflict', words)
+  if (/You must be logged in|asked for the client to provide credentials/.test(words)) {
+    return refused(context, 'Unauthorized', words)
+  }
+  if (NO_ANSWER.test(words)) return unreachable(context, stderr)
+  return new ClusterFailure('Other', words || 'kubectl ended without a word.')
+}
+
+/** One line, without kubectl's log lines, repeats and prefixes. */
+function tidy(output: string): string {
+  const lines = output
+    .split('\n')
+    .filter((line) => !/^[EWI]\d{4} \d\d:/.test(line))
+    .map((line) => line.trim().replace(/^error: /, ''))
+  return [...new Set(lines)].filter(Boolean).join(' ')
+}

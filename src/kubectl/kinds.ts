@@ -1,0 +1,103 @@
+import { Failure } from '../text/failure.ts'
+import { clip } from '../text/words.ts'
+import type { Cluster } from './clusters.ts'
+import { afterLogin } from './login.ts'
+import { groupOf, isBuiltIn, type Kind, kindName } from './object.ts'
+import { runKubectl } from './process.ts'
+import { proxyFor } from './proxy.ts'
+
+const FRESH_MS = 5 * 60 * 1000
+// NAME, SHORTNAMES (may be empty), APIVERSION, NAMESPACED, KIND, VERBS. Old versions bracket VERBS.
+const ROW = /^(\S+) +(?:(\S+) +)?(\S+) +(true|false) +(\S+) *(\[.*?\]|\S*)/gm
+
+const known = new Map<string, { at: number; kinds: Promise<Kind[]> }>()
+
+/** The kinds that a cluster serves, built-in ones first, as found no earlier than `since`. */
+export function listKinds(
+  cluster: Cluster,
+  since: number = performance.now() - FRESH_MS,
+): Promise<Kind[]> {
+  const key = `${cluster.name}\0${cluster.server}`
+  const cached = known.get(key)
+  if (cached && cached.at >= since) return cached.kinds
+
+  const kinds = discover(cluster)
+  known.set(key, { at: performance.now(), kinds })
+  kinds.catch(() => known.delete(key))
+  return kinds
+}
+
+/** A kind, named in any way that kubectl takes: `deploy`, `Deployment`, `deployments.v1.apps`. */
+export async function findKind(cluster: Cluster, text: string): Promise<Kind> {
+  const [first, ...others] = await matching(cluster, (kinds) => named(kinds, text))
+  if (!first) {
+    throw new Failure(
+      `${cluster.name} has no kind "${clip(text, 100)}". list_kinds lists the ones it has.`,
+    )
+  }
+  if (others.length > 0 && !isBuiltIn(first.group)) {
+    const choices = [first, ...others].map(kindName).join(', ')
+    throw new Failure(`${cluster.name} has several kinds called "${text}". Say which: ${choices}.`)
+  }
+  return first
+}
+
+/** The kind of a manifest or a reference, in the version that it names. */
+export async function findKindOf(
+  cluster: Cluster,
+  { apiVersion, kind }: { apiVersion: string; kind: string },
+): Promise<Kind | undefined> {
+  if (!/^(?:[a-z\d][a-z\d.-]*\/)?[a-z][a-z\d-]*$/.test(apiVersion)) return undefined
+  const [found] = await matching(cluster, (kinds) =>
+    kinds.filter((served) => served.kind === kind && served.group === groupOf(apiVersion)),
+  )
+  return found && { ...found, apiVersion }
+}
+
+/** A miss may be a kind that was installed a moment ago, so it looks once more. */
+async function matching(cluster: Cluster, select: (kinds: Kind[]) => Kind[]): Promise<Kind[]> {
+  const began = performance.now()
+  const found = select(await listKinds(cluster))
+  return found.length > 0 ? found : select(await listKinds(cluster, began))
+}
+
+function named(kinds: Kind[], text: string): Kind[] {
+  const [name = '', ...rest] = text.trim().toLowerCase().split('.')
+  const qualifier = rest.join('.').replace(/\.$/, '')
+  const inGroup = (kind: Kind): boolean =>
+    qualifier === '' ||
+    qualifier === kind.group ||
+    qualifier === kind.apiVersion.split('/').toReversed().join('.')
+  return kinds.filter(
+    (kind) =>
+      (kind.plural === name ||
+        kind.kind.toLowerCase() === name ||
+        kind.shortNames.includes(name)) &&
+      inGroup(kind),
+  )
+}
+
+async function discover(cluster: Cluster): Promise<Kind[]> {
+  // A read is about to follow, and the proxy can start meanwhile.
+  if (cluster.reads === 'proxy') proxyFor(cluster)
+  const { stdout } = await afterLogin(cluster, () =>
+    runKubectl(['api-resources', '--output=wide', '--no-headers'], {
+      context: cluster.name,
+      // When one aggregated API is down, kubectl lists the others and fails.
+      isEnough: (output) => /^namespaces /m.test(output),
+    }),
+  )
+  const kinds = [...stdout.matchAll(ROW)].map(
+    ([, plural = '', short, apiVersion = '', namespaced, kind = '', verbs = '']) => ({
+      kind,
+      group: groupOf(apiVersion),
+      apiVersion,
+      plural,
+      namespaced: namespaced === 'true',
+      shortNames: short?.split(',') ?? [],
+      verbs: verbs.match(/\w+/g) ?? [],
+    }),
+  )
+  const rank = ({ group }: Kind): number => (group === '' ? 0 : isBuiltIn(group) ? 1 : 2)
+  return kinds.toSorted((a, b) => rank(a) - rank(b))
+}

@@ -1,0 +1,146 @@
+import { hideSecretValues, isSecret } from '../redact/secrets.ts'
+import type { Cluster } from './clusters.ts'
+import { failedAs } from './errors.ts'
+import { type Kind, type KubeObject, LAST_APPLIED, type Target } from './object.ts'
+import { listPath, objectPath } from './paths.ts'
+import { readJson } from './read.ts'
+
+export interface Selection {
+  namespace?: string | undefined
+  labelSelector?: string | undefined
+  fieldSelector?: string | undefined
+  signal?: AbortSignal | undefined
+}
+
+export interface Column {
+  name: string
+  /** Above 0 for the columns that only `kubectl get -o wide` shows. */
+  priority: number
+  type: string
+}
+
+export interface Row {
+  cells: unknown[]
+  /** Metadata alone, and only in the form `table with metadata`. */
+  object?: KubeObject | undefined
+}
+
+/** Any form is only a hint: a server or a one-shot read may answer with whole objects. */
+export type Form = 'objects' | 'metadata' | 'table' | 'table with metadata'
+
+export type Page<T> = { next: string | undefined; remaining: number | undefined } & (
+  | { form: 'objects'; items: T[] }
+  | { form: 'table'; columns: Column[]; rows: Row[] }
+)
+
+interface List<T> {
+  kind: string
+  metadata?: { continue?: string; remainingItemCount?: number }
+  items?: T[] | null
+  columnDefinitions?: Column[]
+  rows?: Row[] | null
+}
+
+const PAGE_SIZE = 500
+const AS_TABLE = 'application/json;as=Table;v=v1;g=meta.k8s.io,application/json'
+const FORMS: Record<Form, { accept?: string; includeObject?: string }> = {
+  objects: {},
+  metadata: {
+    accept: 'application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json',
+  },
+  table: { accept: AS_TABLE, includeObject: 'None' },
+  'table with metadata': { accept: AS_TABLE, includeObject: 'Metadata' },
+}
+
+export async function getObject<T extends KubeObject = KubeObject>(
+  cluster: Cluster,
+  target: Target,
+  signal?: AbortSignal,
+): Promise<T> {
+  return shown(target.kind, await readJson<T>(cluster, objectPath(target), { signal }))
+}
+
+/** For `.catch`: an object that isn't there is `undefined`. */
+export function ifAbsent(error: unknown): undefined {
+  if (failedAs(error, 'NotFound')) return undefined
+  throw error
+}
+
+/** One page of a list. A `limit` of 0 asks for everything at once. */
+export async function listPage<T extends KubeObject = KubeObject>(
+  cluster: Cluster,
+  kind: Kind,
+  { namespace, labelSelector, fieldSelector, signal }: Selection,
+  {
+    form = 'objects',
+    limit = PAGE_SIZE,
+    next,
+  }: { form?: Form; limit?: number; next?: string | undefined } = {},
+): Promise<Page<T>> {
+  const { accept, includeObject } = FORMS[form]
+  const query = {
+    labelSelector,
+    fieldSelector,
+    limit: limit || undefined,
+    continue: next,
+    includeObject,
+  }
+  const list = await readJson<List<T>>(cluster, listPath(kind, namespace, query), {
+    accept,
+    signal,
+  })
+  const place = {
+    next: list.metadata?.continue || undefined,
+    remaining: list.metadata?.remainingItemCount,
+  }
+
+  if (!list.columnDefinitions) {
+    return { ...place, form: 'objects', items: (list.items ?? []).map((item) => shown(kind, item)) }
+  }
+  const rows = (list.rows ?? []).map(({ cells, object }) => ({
+    cells,
+    object: object ? shown(kind, object) : undefined,
+  }))
+  return { ...place, form: 'table', columns: list.columnDefinitions, rows }
+}
+
+/** A whole list, a page at a time, so that a caller can keep only what it needs. */
+export async function* listPages<T extends KubeObject = KubeObject>(
+  cluster: Cluster,
+  kind: Kind,
+  selection: Selection,
+  options: { form?: Form; limit?: number } = {},
+): AsyncGenerator<Page<T>> {
+  let next: string | undefined
+  do {
+    const page: Page<T> = await listPage<T>(cluster, kind, selection, { ...options, next })
+    yield page
+    next = page.next
+  } while (next)
+}
+
+export async function listObjects<T extends KubeObject = KubeObject>(
+  cluster: Cluster,
+  kind: Kind,
+  selection: Selection = {},
+  form: 'objects' | 'metadata' = 'objects',
+): Promise<T[]> {
+  const objects: T[] = []
+  for await (const page of listPages<T>(cluster, kind, selection, { form })) {
+    if (page.form === 'objects') for (const item of page.items) objects.push(item)
+  }
+  return objects
+}
+
+/** Every object leaves this file through here, so no reader ever holds a Secret's values. */
+function shown<T extends KubeObject>({ apiVersion, kind }: Kind, served: T): T {
+  const { metadata } = served
+  delete metadata.managedFields
+  if (metadata.annotations && LAST_APPLIED in metadata.annotations) {
+    delete metadata.annotations[LAST_APPLIED]
+    if (Object.keys(metadata.annotations).length === 0) delete metadata.annotations
+  }
+  // The items of a list come without their kind.
+  const object = Object.assign({ apiVersion, kind }, served, { apiVersion, kind })
+  return isSecret(object) ? hideSecretValues(object) : object
+}

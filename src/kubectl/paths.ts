@@ -1,0 +1,56 @@
+import { Failure } from '../text/failure.ts'
+import { clip, plural } from '../text/words.ts'
+import type { Kind, Target } from './object.ts'
+
+export type Query = Record<string, string | number | boolean | undefined>
+
+const NAMESPACE = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/
+// What Kubernetes refuses in the name of any kind, and what no argument or URL can carry.
+const IMPOSSIBLE_NAME = /^\.{0,2}$|[/%\p{Cc}\p{Cs}]|^.{1025}/su
+
+/** Names one object. Every name from outside passes here before it reaches kubectl or a path. */
+export function targetOf(kind: Kind, name: string, namespace?: string): Target {
+  if (IMPOSSIBLE_NAME.test(name)) {
+    throw new Failure(
+      `No object can be called "${clip(name, 80)}": give its name alone, as a list shows it.`,
+    )
+  }
+  if (!kind.namespaced) return { kind, name }
+  if (!namespace) throw new Failure(`${plural(kind.kind)} are namespaced: say which namespace.`)
+  return { kind, name, namespace: checkedNamespace(namespace) }
+}
+
+function checkedNamespace(namespace: string): string {
+  if (NAMESPACE.test(namespace)) return namespace
+  throw new Failure(
+    `No namespace can be called "${clip(namespace, 80)}": its name has lower-case letters, digits and inner dashes.`,
+  )
+}
+
+export function listPath(kind: Kind, namespace?: string, query: Query = {}): string {
+  const scope = kind.namespaced && namespace ? `/namespaces/${checkedNamespace(namespace)}` : ''
+  return `/${kind.group ? 'apis' : 'api'}/${kind.apiVersion}${scope}/${kind.plural}${search(query)}`
+}
+
+export function objectPath(
+  target: Target,
+  subresource?: 'log' | 'scale',
+  query: Query = {},
+): string {
+  const { kind, name, namespace } = targetOf(target.kind, target.name, target.namespace)
+  const tail = subresource ? `/${subresource}` : ''
+  return `${listPath(kind, namespace)}/${encodeURIComponent(name)}${tail}${search(query)}`
+}
+
+function search(query: Query): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== '')
+  const text = new URLSearchParams(
+    given.map(([key, value]): [string, string] => [key, String(value)]),
+  ).toString()
+  return text && `?${text}`
+}
+
+/** One term of a field selector, whose value stays a value whatever it holds. */
+export function fieldIs(field: string, value: string): string {
+  return `${field}=${value.replace(/[\\,=]/g, '\\$&')}`
+}

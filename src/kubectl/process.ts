@@ -1,0 +1,117 @@
+import type { Readable } from 'node:stream'
+import { codeOf } from '../text/failure.ts'
+import { type ClusterFailure, kubectlFailure, missingProgram, timedOut } from './errors.ts'
+
+/** How long kubectl may stay silent before Lumovi gives up on it. */
+export const PATIENCE_SECONDS = 15
+
+// The shell gives kubectl two things. A real pipe for input, since `--patch-file=/dev/stdin` can't
+// open Node's sockets. And a lifeline: when descriptor 3 closes, as it does even if Lumovi is
+// killed, kubectl and its login plugin end too.
+const WRAPPER = `
+{ read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 &
+cat 3<&- | "$@" 3<&-
+code=$?
+kill $!; wait $! 2>/dev/null
+exit $code`
+const NOT_RUNNABLE = [126, 127]
+const MOST_WORDS = 8 * 1024 * 1024
+
+export interface Kubectl {
+  stdout: Readable
+  /** Settles with the exit code, once all output has been read. */
+  ended: Promise<number | undefined>
+  /** Standard error so far. */
+  words(): string
+  stop(): void
+  /** Lets Lumovi exit while this runs. */
+  unref(): void
+}
+
+export function kubectlProgram(): string {
+  return process.env['LUMOVI_KUBECTL'] || 'kubectl'
+}
+
+/** The one place that starts kubectl. Arguments reach it as they are: the shell never reads them. */
+export async function startKubectl(args: readonly string[], input = ''): Promise<Kubectl> {
+  const { execa } = await import('execa')
+  const subprocess = execa('/bin/sh', ['-c', WRAPPER, 'lumovi', kubectlProgram(), ...args], {
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    input,
+    // A kuberc file could add flags such as --force-conflicts.
+    env: { KUBERC: 'off' },
+    detached: true,
+    buffer: false,
+    reject: false,
+  })
+  let words = ''
+  subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
+    if (words.length < MOST_WORDS) words += text
+  })
+
+  return {
+    stdout: subprocess.stdout,
+    ended: subprocess.then(({ exitCode }) => exitCode),
+    words: () => words,
+    stop() {
+      try {
+        if (subprocess.pid && subprocess.exitCode === null) process.kill(-subprocess.pid, 'SIGKILL')
+      } catch (error) {
+        if (codeOf(error) !== 'ESRCH' && codeOf(error) !== 'EPERM') throw error
+      }
+    },
+    unref() {
+      subprocess.unref()
+      for (const stream of subprocess.stdio) (stream as { unref?: () => void } | null)?.unref?.()
+    },
+  }
+}
+
+/** Why a kubectl that has ended didn't succeed. */
+export function failureOf(
+  context: string,
+  code: number | undefined,
+  stdout: string,
+  stderr: string,
+): ClusterFailure {
+  if (code !== undefined && NOT_RUNNABLE.includes(code)) return missingProgram(kubectlProgram())
+  return kubectlFailure(context, stdout, stderr)
+}
+
+export interface RunOptions {
+  /** The context to run in. Without one, the command must need no cluster. */
+  context?: string
+  input?: string
+  seconds?: number
+  /** Applied to standard error before anything is made of it. */
+  redact?: ((text: string) => string) | undefined
+  /** Whether output counts as success, whatever the exit code. */
+  isEnough?: (stdout: string) => boolean
+}
+
+/** Runs kubectl to its end. */
+export async function runKubectl(
+  args: readonly string[],
+  { context, input, seconds = PATIENCE_SECONDS, redact = String, isEnough }: RunOptions = {},
+): Promise<{ stdout: string; stderr: string }> {
+  const kubectl = await startKubectl(
+    context === undefined ? args : [`--context=${context}`, ...args],
+    input,
+  )
+  let isLate = false
+  const timer = setTimeout(() => {
+    isLate = true
+    kubectl.stop()
+  }, seconds * 1000)
+
+  let stdout = ''
+  kubectl.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text))
+  const code = await kubectl.ended
+  clearTimeout(timer)
+
+  const stderr = redact(kubectl.words())
+  if (code === 0 || isEnough?.(stdout)) return { stdout, stderr }
+  throw isLate
+    ? timedOut(context ?? 'kubectl', seconds, stderr)
+    : failureOf(context ?? 'kubectl', code, stdout, stderr)
+}

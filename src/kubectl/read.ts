@@ -1,0 +1,43 @@
+import type { Readable } from 'node:stream'
+import { text } from 'node:stream/consumers'
+import { codeOf } from '../text/failure.ts'
+import { parseJson } from '../text/json.ts'
+import type { Cluster } from './clusters.ts'
+import { unreachable } from './errors.ts'
+import { afterLogin } from './login.ts'
+import { readByProxy, type ReadOptions } from './read-by-proxy.ts'
+import { readOneShot } from './read-one-shot.ts'
+
+export type { ReadOptions }
+
+/** Every read passes here. Take `path` from paths.ts, and read the stream to its end or destroy it. */
+export function readStream(
+  cluster: Cluster,
+  path: string,
+  options: ReadOptions = {},
+): Promise<Readable> {
+  return afterLogin<Readable>(cluster, () =>
+    cluster.reads === 'proxy'
+      ? readByProxy(cluster, path, options)
+      : readOneShot(cluster, path, options.signal),
+  )
+}
+
+/** The server's answer as it is, with nothing hidden. objects.ts has the reads that hide. */
+export async function readJson<T>(
+  cluster: Cluster,
+  path: string,
+  options?: ReadOptions,
+): Promise<T> {
+  const body = await text(await readStream(cluster, path, options)).catch((error: unknown) => {
+    throw codeOf(error) === 'ECONNRESET'
+      ? unreachable(cluster.name, 'the connection was lost')
+      : error
+  })
+  try {
+    return parseJson(body) as T
+  } catch {
+    // The parser's own error would quote the text, which may be part of a Secret.
+    throw unreachable(cluster.name, "its answer was cut short, or isn't Kubernetes'")
+  }
+}
