@@ -1,11 +1,22 @@
 #!/usr/bin/env node
-import { Builtins, Cli } from 'clipanion'
+import { type BaseContext, Builtins, Cli } from 'clipanion'
 import { version } from '../package.json'
+import { McpCommand } from './commands/mcp.ts'
+import { escapeLines } from './redact/terminal.ts'
+import { messageOf } from './text/failure.ts'
 
-const cli = Cli.from([Builtins.HelpCommand, Builtins.VersionCommand], {
+const cli = Cli.from<BaseContext>([McpCommand, Builtins.HelpCommand, Builtins.VersionCommand], {
   binaryName: 'lumovi',
   binaryLabel: 'Lumovi',
   binaryVersion: version,
 })
 
-await cli.runExit(process.argv.slice(2))
+try {
+  // Parsed apart from running, because Clipanion would print a usage error on standard output.
+  const command = cli.process(process.argv.slice(2))
+  const code = await cli.run(command, Cli.defaultContext)
+  if (code !== 0) process.exitCode = code
+} catch (error) {
+  console.error(escapeLines(messageOf(error)))
+  process.exitCode = 2
+}

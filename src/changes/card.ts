@@ -1,0 +1,51 @@
+/**
+ * What a person is shown of a change. Secret values are already hidden. All its text may come
+ * from an assistant or a cluster, so it must be escaped before it is printed.
+ */
+export interface Card {
+  id: string
+  assistant: string
+  title: string
+  cluster: string
+  production: boolean
+  reason: string
+  objects: ObjectDiff[]
+  /** Worth knowing: what manages it, what a deletion takes along, the revisions of a rollback. */
+  notes: string[]
+  /** Lumovi's and the API server's. */
+  warnings: string[]
+  command: string
+  /** The manifest or patch as the assistant gave it. */
+  manifest?: string | undefined
+  /** What must be typed to approve. */
+  typedName?: string | undefined
+  /** In milliseconds since 1970. */
+  expiresAt: number
+}
+
+export interface ObjectDiff {
+  action: 'create' | 'change' | 'delete'
+  kind: string
+  name: string
+  namespace?: string | undefined
+  hunks: Hunk[]
+}
+
+/** Lines of YAML under one path, like `spec.template.spec.containers[app]`. The root's is empty. */
+export interface Hunk {
+  path: string
+  /** `…` stands for unchanged lines that are left out. */
+  lines: { sign: ' ' | '+' | '-' | '…'; text: string }[]
+}
+
+export type Verdict =
+  | { type: 'approve'; typedName?: string | undefined }
+  | { type: 'reject'; note: string }
+
+/** What became of a change. `done` and `why` are sentences for the person and the assistant alike. */
+export type Outcome =
+  | { type: 'made'; approvedBy: 'person' | 'allow'; done: string; remarks: string[] }
+  | { type: 'failed' | 'unknown'; why: string }
+  | { type: 'rejected'; note: string }
+  | { type: 'expired'; seconds: number }
+  | { type: 'withdrawn' }

@@ -1,0 +1,87 @@
+import { EventEmitter } from 'node:events'
+import { Failure } from '../text/failure.ts'
+import type { Card, Outcome, Verdict } from './card.ts'
+
+export const MOST_WAITING = 100
+
+/** How a wait ends. */
+export type Decision = Verdict | { type: 'expire' } | { type: 'withdraw' }
+
+interface Events {
+  /** A change begins to wait. */
+  asked: [Card]
+  /** It waits no longer. Its outcome follows, after the write if it was approved. */
+  decided: [Card]
+  /** Also for a change that never waited, because its cluster allows changes. */
+  ended: [Card, Outcome]
+}
+
+/**
+ * The changes that wait for a person. A change leaves the list with its first decision, in one
+ * synchronous step, so it can have no second one.
+ */
+export class WaitingList extends EventEmitter<Events> {
+  readonly #waiting = new Map<string, { card: Card; decide: (decision: Decision) => void }>()
+
+  cards(): Card[] {
+    return [...this.#waiting.values()].map(({ card }) => card)
+  }
+
+  has(id: string): boolean {
+    return this.#waiting.has(id)
+  }
+
+  checkRoom(): void {
+    if (this.#waiting.size < MOST_WAITING) return
+    throw new Failure(
+      `${MOST_WAITING} changes are waiting already, which is the limit. Ask again once the person has answered some.`,
+    )
+  }
+
+  wait(card: Card): Promise<Decision> {
+    this.checkRoom()
+    return new Promise((resolve) => {
+      const timer = setTimeout(
+        () => this.#decide(card.id, { type: 'expire' }),
+        card.expiresAt - Date.now(),
+      )
+      const decide = (decision: Decision): void => {
+        clearTimeout(timer)
+        resolve(decision)
+      }
+      this.#waiting.set(card.id, { card, decide })
+      this.emit('asked', card)
+    })
+  }
+
+  /** Whether this answer counted. */
+  answer(id: string, verdict: Verdict): boolean {
+    const card = this.#waiting.get(id)?.card
+    // Timers stand still while a laptop sleeps. The clock doesn't.
+    if (card && Date.now() >= card.expiresAt) this.#decide(id, { type: 'expire' })
+    if (
+      verdict.type === 'approve' &&
+      card?.typedName !== undefined &&
+      verdict.typedName !== card.typedName
+    )
+      return false
+    return this.#decide(id, verdict)
+  }
+
+  withdraw(id: string): void {
+    this.#decide(id, { type: 'withdraw' })
+  }
+
+  withdrawAll(): void {
+    for (const id of this.#waiting.keys()) this.withdraw(id)
+  }
+
+  #decide(id: string, decision: Decision): boolean {
+    const entry = this.#waiting.get(id)
+    if (!entry) return false
+    this.#waiting.delete(id)
+    entry.decide(decision)
+    this.emit('decided', entry.card)
+    return true
+  }
+}

@@ -1,0 +1,103 @@
+import { Server } from '@modelcontextprotocol/sdk/server/index.js'
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ListToolsRequestSchema,
+  type Tool as ToolDefinition,
+} from '@modelcontextprotocol/sdk/types.js'
+import { version } from '../../package.json'
+import { assistantCalled } from '../assistants/clients.ts'
+import { checkIsOn } from '../changes/permission.ts'
+import { Requests } from '../changes/requests.ts'
+import { findCluster } from '../kubectl/clusters.ts'
+import { readSettings } from '../store/settings.ts'
+import { Failure, messageOf } from '../text/failure.ts'
+import { clip } from '../text/words.ts'
+import { type Answer, answerText } from './answer.ts'
+import type { Host } from './host.ts'
+import { INSTRUCTIONS } from './instructions.ts'
+import { inputSchema, readArguments } from './parameters.ts'
+import type { Tool } from './tool.ts'
+import { TOOLS } from './tools/index.ts'
+
+export function definitionOf(tool: Tool): ToolDefinition {
+  const { name, title, description, effect } = tool
+  return {
+    name,
+    title,
+    description,
+    inputSchema: inputSchema(tool),
+    annotations: {
+      readOnlyHint: effect === 'reads',
+      destructiveHint: effect === 'deletes',
+      idempotentHint: effect === 'reads',
+      openWorldHint: false,
+    },
+  }
+}
+
+/** One assistant's connection. Closing it withdraws that assistant's changes. */
+export function createServer(host: Host): Server {
+  const server = new Server(
+    { name: 'lumovi', title: 'Lumovi', version },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  )
+  const requests = new Requests(host.waiting)
+  server.onclose = () => requests.withdrawAll()
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: TOOLS.filter(({ effect }) => effect === 'reads' || !host.readOnly).map(definitionOf),
+  }))
+
+  server.setRequestHandler(
+    CallToolRequestSchema,
+    async ({ params }, { signal, sendNotification }): Promise<CallToolResult> => {
+      const arrivedAt = Date.now()
+      const assistant = assistantCalled(server.getClientVersion()?.name)
+      const bounds = { bytes: assistant.answerLimit, hideCredentials: true }
+      const content = (answer: Answer): CallToolResult['content'] => [
+        { type: 'text', text: answerText(answer, bounds) },
+      ]
+      let ticker: NodeJS.Timeout | undefined
+
+      try {
+        const settings = readSettings()
+        bounds.hideCredentials = settings.hideCredentials
+        checkIsOn(settings)
+        const tool = TOOLS.find(({ name }) => name === params.name)
+        if (!tool) throw new Failure(`Lumovi has no tool "${clip(params.name, 80)}".`)
+
+        const progressToken = params._meta?.progressToken
+        const showProgress = (message: string): void => {
+          clearInterval(ticker)
+          if (progressToken === undefined) return
+          ticker = setInterval(() => {
+            const progress = (Date.now() - arrivedAt) / 1000
+            sendNotification({
+              method: 'notifications/progress',
+              params: { progressToken, progress, message: answerText(message, bounds) },
+            }).catch(() => clearInterval(ticker))
+          }, settings.timeouts.progress * 1000)
+        }
+
+        const answer = await tool.run(readArguments(tool, params.arguments), {
+          assistant,
+          settings,
+          host,
+          requests,
+          signal,
+          arrivedAt,
+          cluster: (name) => findCluster(name, 'assistant'),
+          showProgress,
+        })
+        return { content: content(answer) }
+      } catch (error) {
+        return { content: content(messageOf(error)), isError: true }
+      } finally {
+        clearInterval(ticker)
+      }
+    },
+  )
+
+  return server
+}

@@ -1,0 +1,26 @@
+import { listKinds } from '../../kubectl/kinds.ts'
+import { kindName } from '../../kubectl/object.ts'
+import { cluster } from '../parameters.ts'
+import { defineTool } from '../tool.ts'
+
+export const listKindsTool = defineTool({
+  name: 'list_kinds',
+  title: 'List kinds',
+  description: 'The kinds a cluster serves, custom ones too.',
+  effect: 'reads',
+  parameters: { cluster },
+  async run(args, call) {
+    const kinds = await listKinds(await call.cluster(args.cluster), performance.now())
+    return {
+      data: kinds
+        .filter(({ verbs, group }) => verbs.includes('list') && group !== 'events.k8s.io')
+        .map((kind) => ({
+          kind: kindName(kind),
+          apiVersion: kind.apiVersion,
+          namespaced: kind.namespaced,
+          shortNames: kind.shortNames.length > 0 ? kind.shortNames : undefined,
+        })),
+      ifCut: 'List CustomResourceDefinitions for the rest.',
+    }
+  },
+})
