@@ -1,0 +1,23 @@
+import type { CronJob, Job } from 'kubernetes-types/batch/v1.d.ts'
+import { conditionWith, explain } from '../conditions.ts'
+import { type Health, health } from '../health.ts'
+
+export function jobHealth(job: Job): Health {
+  // FailureTarget comes first, while the last pods are still being stopped.
+  const failed = conditionWith(job, 'Failed', 'True') ?? conditionWith(job, 'FailureTarget', 'True')
+  if (failed) return health('critical', 'Failed', explain(failed))
+  if (conditionWith(job, 'Complete', 'True')) return health('healthy', 'Complete')
+  if (job.spec?.suspend) return health('neutral', 'Suspended')
+  const failures = job.status?.failed
+  return health('progressing', 'Running', failures ? `${failures} failed so far` : undefined)
+}
+
+export function cronJobHealth({ spec, status }: CronJob): Health {
+  if (spec?.suspend) return health('neutral', 'Suspended')
+  const { active = [], lastScheduleTime, lastSuccessfulTime } = status ?? {}
+  if (active.length > 0) return health('progressing', 'Running')
+  if (!lastScheduleTime) return health('neutral', 'Scheduled', 'it has not run yet')
+  return lastSuccessfulTime && Date.parse(lastSuccessfulTime) >= Date.parse(lastScheduleTime)
+    ? health('healthy', 'Scheduled')
+    : health('warning', 'Last run failed', `the run of ${lastScheduleTime} did not succeed`)
+}

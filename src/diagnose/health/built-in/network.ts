@@ -1,0 +1,19 @@
+import type { Service } from 'kubernetes-types/core/v1.d.ts'
+import type { Ingress } from 'kubernetes-types/networking/v1.d.ts'
+import { type Health, health, NO_STATUS } from '../health.ts'
+import { isOverdue } from '../time.ts'
+
+/** Whether pods stand behind a Service shows in its endpoints, not in the Service. */
+export function serviceHealth({ metadata, spec, status }: Service, now: number): Health {
+  if (spec?.type !== 'LoadBalancer') return NO_STATUS
+  if (status?.loadBalancer?.ingress?.length) return health('healthy', 'Ready')
+  const level = isOverdue(metadata?.creationTimestamp, now) ? 'warning' : 'progressing'
+  return health(level, 'Pending', 'its load balancer has no address')
+}
+
+/** Some ingress controllers never publish an address, so the lack of one is no fault. */
+export function ingressHealth({ status }: Ingress): Health {
+  return status?.loadBalancer?.ingress?.length
+    ? health('healthy', 'Ready')
+    : health('neutral', 'No address')
+}

@@ -1,0 +1,81 @@
+import type { DaemonSet, Deployment, ReplicaSet, StatefulSet } from 'kubernetes-types/apps/v1.d.ts'
+import { conditionOf, conditionWith, explain } from '../conditions.ts'
+import { BEHIND, type Health, health, UNREPORTED } from '../health.ts'
+
+type Workload = Deployment | StatefulSet | ReplicaSet | DaemonSet
+
+/** What all workloads come down to. */
+type Rollout = {
+  desired: number
+  ready: number
+  /** How far it is, while pods are being replaced. */
+  progress?: string
+  /** Why it can't go on. */
+  obstacle?: string
+}
+
+export function readyCount(workload: Workload): { desired: number; ready: number } {
+  if (workload.kind === 'DaemonSet') {
+    const { desiredNumberScheduled = 0, numberReady = 0 } = workload.status ?? {}
+    return { desired: desiredNumberScheduled, ready: numberReady }
+  }
+  const { spec, status } = workload as ReplicaSet
+  return { desired: spec?.replicas ?? 1, ready: status?.readyReplicas ?? 0 }
+}
+
+function judge(workload: Workload, { desired, ready, progress, obstacle }: Rollout): Health {
+  const observed = workload.status?.observedGeneration ?? 0
+  if (observed < (workload.metadata?.generation ?? 0)) return BEHIND
+  if (desired === 0) return health('neutral', 'Scaled to zero')
+  if (!workload.status) return UNREPORTED
+
+  const count = `${ready} of ${desired} ready`
+  const reason = obstacle ? `${count}: ${obstacle}` : count
+  if (ready === 0) return health('critical', 'Unavailable', reason)
+  if (obstacle) return health('warning', 'Degraded', reason)
+  if (progress) return health('progressing', 'Updating', `${progress}, ${count}`)
+  return ready < desired ? health('warning', 'Degraded', count) : health('healthy', 'Ready')
+}
+
+export function deploymentHealth(deployment: Deployment): Health {
+  const { desired, ready } = readyCount(deployment)
+  const { replicas = 0, updatedReplicas: updated = 0 } = deployment.status ?? {}
+  const hasOldPods = replicas > updated
+  const isStarting = conditionOf(deployment, 'Progressing')?.reason === 'ReplicaSetUpdated'
+  const isRolling = hasOldPods || updated < desired || (isStarting && ready < desired)
+  const obstacle =
+    conditionWith(deployment, 'ReplicaFailure', 'True') ??
+    conditionWith(deployment, 'Progressing', 'False')
+
+  const progress = isRolling ? `${updated} of ${desired} updated` : undefined
+  const judged = judge(deployment, { desired, ready, progress, obstacle: explain(obstacle) })
+  const isHeld = deployment.spec?.paused && judged.level === 'progressing'
+  return isHeld ? health('neutral', 'Paused', judged.reason) : judged
+}
+
+export function statefulSetHealth(set: StatefulSet): Health {
+  const { desired, ready } = readyCount(set)
+  const { type, rollingUpdate } = set.spec?.updateStrategy ?? {}
+  const { updatedReplicas: updated = 0, currentRevision, updateRevision } = set.status ?? {}
+  // Pods below the partition keep their revision on purpose.
+  const wanted = desired - (rollingUpdate?.partition ?? 0)
+  const isRolling =
+    type !== 'OnDelete' &&
+    currentRevision !== updateRevision &&
+    (updated < wanted || (wanted > 0 && ready < desired))
+  const progress = isRolling ? `${updated} of ${wanted} updated` : undefined
+  return judge(set, { desired, ready, progress })
+}
+
+export function daemonSetHealth(set: DaemonSet): Health {
+  const { desired, ready } = readyCount(set)
+  const updated = set.status?.updatedNumberScheduled ?? 0
+  const isRolling = set.spec?.updateStrategy?.type !== 'OnDelete' && updated < desired
+  const progress = isRolling ? `${updated} of ${desired} updated` : undefined
+  return judge(set, { desired, ready, progress })
+}
+
+export function replicaSetHealth(set: ReplicaSet): Health {
+  const obstacle = explain(conditionWith(set, 'ReplicaFailure', 'True'))
+  return judge(set, { ...readyCount(set), obstacle })
+}
