@@ -1,0 +1,53 @@
+import type { Event } from 'kubernetes-types/core/v1.d.ts'
+import { EVENTS, type KubeEvent, lastSeen } from '../../diagnose/events.ts'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { groupOf, type Kind } from '../../kubectl/object.ts'
+import { listPages } from '../../kubectl/objects.ts'
+import { fieldIs } from '../../kubectl/paths.ts'
+
+const PAGE_SIZE = 2000
+
+interface EventQuery {
+  namespace?: string | undefined
+  kind: Kind | undefined
+  name?: string | undefined
+  warningsOnly?: boolean | undefined
+  limit: number
+}
+
+/** The server can't sort events, so all are read, and only the latest are kept. */
+export async function latestEvents(
+  cluster: Cluster,
+  { namespace, kind, name, warningsOnly, limit }: EventQuery,
+  signal: AbortSignal,
+): Promise<{ total: number; events: Event[] }> {
+  const terms = [
+    kind && fieldIs('involvedObject.kind', kind.kind),
+    name && fieldIs('involvedObject.name', name),
+    warningsOnly && 'type=Warning',
+  ]
+  const selection = {
+    // Events about a Node are filed in a namespace of their reporter's choosing.
+    namespace: kind?.namespaced === false ? undefined : namespace,
+    fieldSelector: terms.filter(Boolean).join(','),
+    signal,
+  }
+
+  let [total, latest] = [0, [] as { event: Event; time: number }[]]
+  for await (const page of listPages<KubeEvent>(cluster, EVENTS, selection, {
+    limit: PAGE_SIZE,
+  })) {
+    if (page.form !== 'objects') continue
+    const found = page.items.filter((event) => !kind || isInGroup(event, kind))
+    total += found.length
+    // Times are in whole seconds. Of two events in one second, the later is listed later.
+    const timed = found.reverse().map((event) => ({ event, time: lastSeen(event) }))
+    latest = [...timed, ...latest].sort((a, b) => b.time - a.time).slice(0, limit)
+  }
+  return { total, events: latest.map(({ event }) => event) }
+}
+
+/** Two groups can have a kind of one name. The kubelet names no group at all. */
+function isInGroup({ involvedObject: { apiVersion } }: Event, { group }: Kind): boolean {
+  return apiVersion ? groupOf(apiVersion) === group : true
+}

@@ -1,0 +1,22 @@
+import { type Health, healthOf } from '../../diagnose/health/index.ts'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { builtIn, type KubeObject } from '../../kubectl/object.ts'
+import { listObjects } from '../../kubectl/objects.ts'
+import { valueAt } from '../../text/json.ts'
+
+const STORAGE_CLASSES = builtIn('storage.k8s.io/v1', 'StorageClass', 'storageclasses', 'cluster')
+
+/** `healthOf` for these objects, with the StorageClasses that a pending claim is judged by. */
+export async function judgeOf(
+  cluster: Cluster,
+  objects: KubeObject[],
+): Promise<(object: KubeObject) => Health> {
+  const isPendingClaim = (object: KubeObject): boolean =>
+    object.kind === 'PersistentVolumeClaim' && valueAt(object, ['status', 'phase']) === 'Pending'
+  // An account may read its claims and not the classes. Then a pending claim stays a warning.
+  const classes = objects.some(isPendingClaim)
+    ? await listObjects(cluster, STORAGE_CLASSES).catch(() => [])
+    : []
+  const now = Date.now()
+  return (object) => healthOf(object, now, classes)
+}

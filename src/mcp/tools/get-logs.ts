@@ -1,0 +1,27 @@
+import { cluster, flag, integer, namespace, optional, text, withDefault } from '../parameters.ts'
+import { logSources } from '../reading/log-sources.ts'
+import { readLogs } from '../reading/logs.ts'
+import { defineTool } from '../tool.ts'
+
+export const getLogsTool = defineTool({
+  name: 'get_logs',
+  title: 'Get logs',
+  description: "A container's latest log lines.",
+  effect: 'reads',
+  parameters: {
+    cluster,
+    namespace,
+    pod: text('Or a workload, e.g. deploy/web, for all its pods'),
+    container: optional(text()),
+    tailLines: withDefault(integer(1, 2000), 200),
+    previous: optional(flag('The run before the last restart')),
+    sinceSeconds: optional(integer(1)),
+    match: optional(text('Search the whole log for this plain text')),
+  },
+  async run(args, call) {
+    const cluster = await call.cluster(args.cluster)
+    const sources = await logSources(cluster, args, call.signal)
+    const { lines, notes } = await readLogs(cluster, sources, args, call)
+    return { heading: notes.join(' '), log: lines.length > 0 ? lines : ['(No log lines.)'] }
+  },
+})

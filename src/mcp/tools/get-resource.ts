@@ -1,0 +1,33 @@
+import { describeHealth } from '../../diagnose/health/index.ts'
+import { findKind } from '../../kubectl/kinds.ts'
+import { getObject } from '../../kubectl/objects.ts'
+import { targetOf } from '../../kubectl/paths.ts'
+import { cluster, kind, name, namespace, optional, texts } from '../parameters.ts'
+import { pickFields } from '../reading/fields.ts'
+import { judgeOf } from '../reading/judge.ts'
+import { defineTool } from '../tool.ts'
+
+export const getResourceTool = defineTool({
+  name: 'get_resource',
+  title: 'Get a resource',
+  description: 'One object as YAML, its health first.',
+  effect: 'reads',
+  parameters: {
+    cluster,
+    kind,
+    name,
+    namespace: optional(namespace),
+    fields: optional(texts('Only these paths, e.g. spec.containers.image')),
+  },
+  async run({ fields = [], ...args }, call) {
+    const cluster = await call.cluster(args.cluster)
+    const target = targetOf(await findKind(cluster, args.kind), args.name, args.namespace)
+    const object = await getObject(cluster, target, call.signal)
+    const judge = await judgeOf(cluster, [object])
+    return {
+      heading: `Health: ${describeHealth(judge(object))}`,
+      data: fields.length > 0 ? pickFields(object, fields, call.settings) : object,
+      ifCut: 'Use fields to see more of one part.',
+    }
+  },
+})
