@@ -1,0 +1,83 @@
+// Short ways to put pods on the stand-in nodes.
+import type { Container, Pod, PodSpec } from 'kubernetes-types/core/v1.js'
+import { eventually, type Loose } from '../../fixtures/cluster/index.ts'
+import * as nodes from '../../fixtures/node/nodes.ts'
+import { frozen } from '../../fixtures/node/pod.ts'
+import { type Program, program } from '../../fixtures/node/program.ts'
+import { atEnd, unique } from './cleanup.ts'
+import { api } from './cluster.ts'
+
+export { program }
+
+export interface Workload extends Partial<Container> {
+  /** What its container does. */
+  does?: Program
+  /** More of the pod's spec. */
+  spec?: Partial<PodSpec>
+}
+
+function template(name: string, { does, spec, ...container }: Workload) {
+  const env = [...(container.env ?? []), ...(does ? [program(does)] : [])]
+  const app = { name: 'app', image: 'registry.example.com/app:1', ...container, env }
+  return { metadata: { name, labels: { app: name } }, spec: { containers: [app], ...spec } }
+}
+
+/** A manifest with one container, `app`, and the label `app: NAME`. */
+export function pod(name: string, workload: Workload = {}): Loose {
+  return { apiVersion: 'v1', kind: 'Pod', ...template(name, workload) }
+}
+
+export function deployment(name: string, options: Workload & { replicas?: number } = {}): Loose {
+  const { replicas = 1, ...workload } = options
+  const { metadata, spec } = template(name, workload)
+  const { labels } = metadata
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata,
+    spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+  }
+}
+
+/** Waits until every replica of a Deployment or StatefulSet is up to date and ready. */
+export function rolledOut(kind: string, name: string, namespace: string): Promise<Loose> {
+  return eventually(async () => {
+    const workload = await api.get<Loose>(kind, name, namespace)
+    const { observedGeneration, replicas, updatedReplicas, readyReplicas } = workload.status
+    const counts = [replicas, updatedReplicas, readyReplicas]
+    const isCurrent = observedGeneration === workload.metadata!.generation
+    return isCurrent && counts.every((count = 0) => count === workload.spec.replicas) && workload
+  })
+}
+
+/** Waits for a pod with `app: NAME` that is `Ready`, or has this phase or waiting reason. */
+export function podIn(state: string, app: string, namespace: string): Promise<any> {
+  return eventually(async () => {
+    const pods = await api.list<Pod>('Pod', namespace, { labelSelector: `app=${app}` })
+    const found = pods.find((each) => statesOf(each).includes(state))
+    if (found) return found
+    throw new Error(`No pod of ${app} is ${state}: ${JSON.stringify(pods.map(statesOf))}`)
+  })
+}
+
+function statesOf({ status = {} }: Pod): (string | undefined)[] {
+  const { phase, conditions = [], initContainerStatuses = [], containerStatuses = [] } = status
+  return [
+    phase,
+    ...conditions.filter((each) => each.status === 'True').map(({ type }) => type),
+    ...[...initContainerStatuses, ...containerStatuses].map(({ state }) => state?.waiting?.reason),
+  ]
+}
+
+/** Stops the node from writing this pod's status, so that a test can. Its logs stay. */
+export async function freeze(name: string, namespace: string): Promise<void> {
+  await api.patch('Pod', name, namespace, { metadata: { annotations: { [frozen]: 'true' } } })
+}
+
+/** A node for one test. Only pods with `placement` in their spec land on it. */
+export async function ownNode() {
+  const name = unique('node')
+  const placement = await nodes.addNode(api, name)
+  atEnd(() => api.remove('Node', name))
+  return { name, placement, setReady: (ready: boolean) => nodes.setNodeReady(api, name, ready) }
+}
