@@ -3,11 +3,13 @@ import { hideCredentialsIn } from '../../redact/credentials.ts'
 import type { Settings } from '../../store/settings.ts'
 import { isMap, type JsonMap, valueAt } from '../../text/json.ts'
 
-/** The values at dotted paths, by path. A path that leads nowhere gives null. */
+/** The values at dotted paths, by path. `metadata.` may be left out. What isn't there is null. */
 export function pickFields(object: KubeObject, paths: string[], settings: Settings): JsonMap {
   // Hidden first: taken out of its object, a variable's value has no name to be known by.
   const shown = settings.hideCredentials ? hideCredentialsIn(object) : object
-  return Object.fromEntries(paths.map((path) => [path, follow(shown, stepsOf(path)) ?? null]))
+  const at = (steps: string[]): unknown =>
+    follow(shown, steps) ?? follow(shown, ['metadata', ...steps]) ?? null
+  return Object.fromEntries(paths.map((path) => [path, at(stepsOf(path))]))
 }
 
 /** Takes JSONPath's spellings too: `{.spec.containers[*].image}`, `labels['a.io/b']`. */

@@ -4,8 +4,8 @@ import { CUT, HIDDEN } from '../../redact/secrets.ts'
 
 /** No more of one line than this is held, and so searched. */
 const LONGEST_LINE = 8 * 2 ** 20
-const LONGEST_SHOWN = 4000
 
+const STAMP = /^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) /
 const KEY_BEGINS = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]*-----\s*$/
 const KEY_GOES_ON =
   /^\s*(?:[A-Za-z\d+/=]*|(?:Proc-Type|DEK-Info): .*)\s*$|\s[A-Za-z\d+/=]{20,76}\s*$/
@@ -18,9 +18,15 @@ export async function* linesOf(stream: Readable): AsyncGenerator<string[]> {
     const lines = chunk.split('\n')
     lines[0] = unfinished.length < LONGEST_LINE ? unfinished + lines[0] : unfinished
     unfinished = lines.pop() ?? ''
-    yield lines
+    yield lines.map((line) => (line.endsWith('\r') ? line.slice(0, -1) : line))
   }
   if (unfinished) yield [unfinished]
+}
+
+/** Parts a line from the time that the node put before it. */
+export function splitTime(line: string): { stamp: string; text: string } {
+  const stamp = STAMP.exec(line)?.[0] ?? ''
+  return { stamp: stamp.trim(), text: line.slice(stamp.length) }
 }
 
 /** Hides credentials in one log's lines, given in order: a private key spans many of them. */
@@ -36,13 +42,13 @@ export function lineHider(): (line: string) => string {
 }
 
 /** A line that is too long, cut down to the part around `focus`. */
-export function excerpt(line: string, focus: number): string {
-  if (line.length <= LONGEST_SHOWN) return line
-  const start = Math.max(0, Math.min(focus - LONGEST_SHOWN / 2, line.length - LONGEST_SHOWN))
-  const after = line.length - start - LONGEST_SHOWN
+export function excerpt(line: string, focus: number, length: number): string {
+  if (line.length <= length) return line
+  const start = Math.max(0, Math.min(focus - Math.floor(length / 2), line.length - length))
+  const after = line.length - start - length
   return [
     start > 0 ? `${CUT} ${start} characters) …` : '',
-    line.slice(start, start + LONGEST_SHOWN),
+    line.slice(start, start + length),
     after > 0 ? `… ${CUT} ${after} more characters)` : '',
   ].join('')
 }

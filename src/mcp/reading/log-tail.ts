@@ -1,5 +1,5 @@
 interface Line {
-  time: number
+  time: bigint
   /** As bytes, because a slice of a string would keep its whole chunk of the log in memory. */
   bytes: Buffer
 }
@@ -9,6 +9,8 @@ export class LogTail {
   added = 0
   private lines: Line[] = []
   private size = 0
+  /** The time of the last line dropped. To keep an older one would leave a gap. */
+  private horizon = 0n
   private readonly mostLines: number
   private readonly mostBytes: number
 
@@ -18,11 +20,13 @@ export class LogTail {
   }
 
   /** Lines with the same time stay in the order that they were added in. */
-  add(time: number, text: string): void {
+  add(stamp: string, text: string): void {
+    this.added++
+    const time = stamp ? timeOf(stamp) : this.horizon
+    if (time < this.horizon) return
     const bytes = Buffer.from(text)
     this.lines.push({ time, bytes })
     this.size += bytes.length + 1
-    this.added++
     if (this.lines.length > 2 * this.mostLines || this.size > 2 * this.mostBytes) this.trim()
   }
 
@@ -33,13 +37,21 @@ export class LogTail {
   }
 
   private trim(): void {
-    this.lines.sort((a, b) => a.time - b.time)
+    this.lines.sort((a, b) => Number(a.time - b.time))
     let dropped = 0
-    for (const { bytes } of this.lines) {
+    for (const { time, bytes } of this.lines) {
       if (this.lines.length - dropped <= this.mostLines && this.size <= this.mostBytes) break
       this.size -= bytes.length + 1
+      this.horizon = time
       dropped++
     }
     this.lines = this.lines.slice(dropped)
   }
+}
+
+/** In nanoseconds, which `Date` drops. Nodes write their own time zone, so the text won't do. */
+function timeOf(stamp: string): bigint {
+  const fraction = /\.(\d{1,9})/.exec(stamp)?.[1] ?? ''
+  const seconds = Math.floor(Date.parse(stamp) / 1000) || 0
+  return BigInt(`${seconds}${fraction.padEnd(9, '0')}`)
 }

@@ -4,12 +4,17 @@ import {
   type Health,
   reportsHealth,
 } from '../../diagnose/health/index.ts'
-import type { KubeObject } from '../../kubectl/object.ts'
+import { failedAs } from '../../kubectl/errors.ts'
+import { builtIn, type KubeObject } from '../../kubectl/object.ts'
+import { getObject } from '../../kubectl/objects.ts'
+import { targetOf } from '../../kubectl/paths.ts'
 import type { JsonMap } from '../../text/json.ts'
 import { age } from '../../text/words.ts'
 import { ownColumns } from './columns.ts'
 import { judgeOf } from './judge.ts'
 import { type Entry, firstEntries, type Query } from './listing.ts'
+
+const NAMESPACES = builtIn('v1', 'Namespace', 'namespaces', 'cluster')
 
 export interface Listing {
   total: number
@@ -44,22 +49,32 @@ export function placeOf({ metadata }: KubeObject): string {
   return `${metadata.namespace}/${metadata.name}`
 }
 
-/** Each entry's health, age and columns. */
+/** A namespace that doesn't exist lists as an empty one, which would hide a slip in its name. */
+export async function noteOnEmpty({ cluster, namespace }: Query): Promise<string | undefined> {
+  if (!namespace) return undefined
+  return getObject(cluster, targetOf(NAMESPACES, namespace)).then(
+    () => undefined,
+    (error: unknown) =>
+      failedAs(error, 'NotFound') ? `${cluster.name} has no namespace "${namespace}".` : undefined,
+  )
+}
+
+/** Each entry's health, age and columns: the server's, where `columnsOf` isn't given. */
 export async function summarizerOf(
   query: Query,
   entries: Entry[],
+  columnsOf: ((object: KubeObject) => JsonMap) | undefined,
 ): Promise<(entry: Entry) => JsonMap> {
   const judge = await judgeOf(
     query.cluster,
     entries.map(({ object }) => object),
   )
-  const own = ownColumns(query.kind)
   return ({ object, printed }) => {
     const health = judge(object)
     return {
       status: hasStatus(health) ? describeHealth(health) : undefined,
       age: age(object.metadata.creationTimestamp),
-      ...(own ? own(object) : withoutRepeat(printed, health)),
+      ...(columnsOf ? columnsOf(object) : withoutRepeat(printed, health)),
     }
   }
 }

@@ -1,8 +1,10 @@
 import { findKind } from '../../kubectl/kinds.ts'
-import { kindName } from '../../kubectl/object.ts'
+import { kindName, type KubeObject } from '../../kubectl/object.ts'
+import type { JsonMap } from '../../text/json.ts'
 import { cluster, flag, integer, kind, optional, text, texts, withDefault } from '../parameters.ts'
+import { ownColumns } from '../reading/columns.ts'
 import { pickFields } from '../reading/fields.ts'
-import { listEntries, summarizerOf } from '../reading/rows.ts'
+import { listEntries, noteOnEmpty, summarizerOf } from '../reading/rows.ts'
 import { listUsage } from '../reading/usage.ts'
 import { defineTool } from '../tool.ts'
 
@@ -30,11 +32,16 @@ export const listResourcesTool = defineTool({
     const { total, entries, note } = usage
       ? await listUsage(query, limit)
       : await listEntries(query, limit, fields.length > 0)
-    const summarize = await summarizerOf(query, entries)
+    const chosen = (object: KubeObject): JsonMap => pickFields(object, fields, call.settings)
+    const summarize = await summarizerOf(
+      query,
+      entries,
+      fields.length > 0 ? chosen : ownColumns(kind),
+    )
     const items = entries.map((entry) => ({
       name: entry.object.metadata.name,
       namespace: namespace ? undefined : entry.object.metadata.namespace,
-      ...(fields.length > 0 ? pickFields(entry.object, fields, call.settings) : summarize(entry)),
+      ...summarize(entry),
       ...entry.usage,
     }))
 
@@ -43,7 +50,7 @@ export const listResourcesTool = defineTool({
     return {
       data: { kind: kindName(kind), namespace, total, shown, items },
       rows: ['items'],
-      footing: [note, more].filter(Boolean).join(' '),
+      footing: [note, more, total === 0 && (await noteOnEmpty(query))].filter(Boolean).join(' '),
       ifCut: 'Narrow by namespace or selector, or ask for fewer fields.',
     }
   },
