@@ -1,26 +1,17 @@
 #!/usr/bin/env node
-import { type BaseContext, Builtins, Cli } from 'clipanion'
-import { version } from '../package.json'
+import { ActivityCommand } from './commands/activity.ts'
+import { ClustersCommand } from './commands/clusters.ts'
 import { HealthCommand } from './commands/health.ts'
 import { McpCommand } from './commands/mcp.ts'
-import { escapeLines } from './redact/terminal.ts'
-import { messageOf } from './text/failure.ts'
+import { OffCommand } from './commands/off.ts'
+import { OnCommand } from './commands/on.ts'
+import { PolicyCommand } from './commands/policy.ts'
+import { runProgram } from './commands/program.ts'
+import { TokenCommand } from './commands/token.ts'
 
-const cli = Cli.from<BaseContext>(
-  [McpCommand, HealthCommand, Builtins.HelpCommand, Builtins.VersionCommand],
-  {
-    binaryName: 'lumovi',
-    binaryLabel: 'Lumovi',
-    binaryVersion: version,
-  },
-)
-
-try {
-  // Parsed apart from running, because Clipanion would print a usage error on standard output.
-  const command = cli.process(process.argv.slice(2))
-  const code = await cli.run(command, Cli.defaultContext)
-  if (code !== 0) process.exitCode = code
-} catch (error) {
-  console.error(escapeLines(messageOf(error)))
-  process.exitCode = 2
-}
+// In the order of the help.
+await runProgram({
+  'Every day': [HealthCommand, ActivityCommand],
+  'What assistants may do': [ClustersCommand, PolicyCommand, OffCommand, OnCommand],
+  Serving: [McpCommand, TokenCommand],
+})
