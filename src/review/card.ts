@@ -48,11 +48,22 @@ export function cardRows(card: Card, look: Look): CardRows {
 }
 
 export function manifestRows({ assistant, manifest = '' }: Card, look: Look): string[] {
-  const lines = manifest.trimEnd().split(/\r?\n/)
-  return [
-    ...rule(`The manifest ${clip(assistant, 40)} gave`, look),
-    ...lines.flatMap((line) => signedRows('│', line, String, look)),
-  ]
+  return [...rule(`The manifest ${clip(assistant, 40)} gave`, look), ...quoted(manifest, look)]
+}
+
+/** All that the card may have cut short. */
+export function wordsRows(card: Card, look: Look): string[] {
+  const { title, reason, notes, command, warnings } = card
+  const parts = {
+    Change: [title],
+    Why: [reason],
+    Note: notes,
+    Command: [command],
+    Warning: warnings,
+  }
+  return Object.entries(parts).flatMap(([label, texts]) =>
+    texts.flatMap((text) => [...rule(label, look), ...quoted(text, look)]),
+  )
 }
 
 export function isDeletion({ objects }: Card): boolean {
@@ -66,7 +77,7 @@ export function badge({ production }: Card, look: Look): string {
   return look.colour ? ` ${inverse(bold(red('\u00a0PRODUCTION\u00a0')))}` : '  PRODUCTION'
 }
 
-export function rule(label: string, look: Look): string[] {
+function rule(label: string, look: Look): string[] {
   const { dim } = palette(look)
   const text = escapeForTerminal(label)
   const rest = '─'.repeat(Math.max(0, proseWidth(look) - stringWidth(text) - 4))
@@ -81,4 +92,9 @@ function place({ objects, cluster }: Card): string {
 
 function spaced(rows: string[]): string[] {
   return rows.length > 0 ? ['', ...rows] : []
+}
+
+function quoted(text: string, look: Look): string[] {
+  const lines = text.trimEnd().split(/\r?\n/)
+  return lines.flatMap((line) => signedRows('│', line, String, look))
 }

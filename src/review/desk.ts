@@ -2,6 +2,7 @@ import { createServer, type Socket } from 'node:net'
 import type { WaitingList } from '../changes/waiting.ts'
 import { newSocket } from '../store/sockets.ts'
 import { type News, receive, type Reply, send } from './messages.ts'
+import { notifyDesktop } from './notify.ts'
 
 /** The server's end of the review socket. */
 export interface Desk {
@@ -16,6 +17,8 @@ export function openDesk(waiting: WaitingList): Desk {
   waiting.on('asked', (card) => tell({ type: 'asked', card }))
   waiting.on('decided', ({ id }) => tell({ type: 'decided', id }))
   waiting.on('ended', (card, outcome) => tell({ type: 'ended', card, outcome }))
+  waiting.on('asked', notifyDesktop)
+  waiting.cards().forEach(notifyDesktop)
 
   createServer((socket) => {
     reviewers.add(socket.unref())

@@ -48,7 +48,7 @@ export function paragraph(text: string, look: Look, options: Paragraph = {}): st
   const fits = stringWidth(lead + shown) <= proseWidth(look)
   const rows = fits ? [shown] : wrapAnsi(shown, width, { hard: true }).split('\n')
   if (rows.length > mostRows || text.length > mostRows * width) {
-    rows.splice(mostRows - 1, Infinity, `… cut short, of ${thousands(text.length)} characters`)
+    rows.splice(mostRows - 1, Infinity, `… w prints all ${thousands(text.length)} characters`)
   }
   return rows.map((row, index) => (index === 0 ? lead : hang) + paint(row))
 }

@@ -1,0 +1,51 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Card } from '../changes/card.ts'
+import { escapeForTerminal } from '../redact/terminal.ts'
+import { readSettings } from '../store/settings.ts'
+import { clip, sentence } from '../text/words.ts'
+
+/** Loading the notifier holds up the server, so the card goes to the prompt first. */
+const HEAD_START = 150
+
+// Linux's notifiers read markup and backslash escapes. Look-alikes mean the same on every system.
+const LOOK_ALIKES: Record<string, string> = { '<': '‹', '>': '›', '&': '＆', '\\': '∖', '-': '‑' }
+
+/** Tells a person who is elsewhere. A desktop that can't notify changes nothing for the change. */
+export function notifyDesktop(card: Card): void {
+  sleep(HEAD_START, undefined, { ref: false })
+    .then(async () => {
+      if (!readSettings().notifications) return
+      const { default: notifier } = await import('node-notifier')
+      notifier.notify(notification(card))
+    })
+    .catch(() => {})
+}
+
+/** Over SSH the desktop is elsewhere, and only the terminal can reach it (OSC 9). */
+export function terminalAlert(card: Card): string {
+  if (!wantsRemoteNotification()) return '\x07'
+  const { title, message } = notification(card)
+  // Some terminals take a leading number for a command.
+  return `\x07\x1b]9;Lumovi: ${title}. ${message}\x07`
+}
+
+function wantsRemoteNotification(): boolean {
+  try {
+    const { SSH_CONNECTION, SSH_TTY } = process.env
+    return Boolean(SSH_CONNECTION || SSH_TTY) && readSettings().notifications
+  } catch {
+    return false
+  }
+}
+
+function notification({ assistant, cluster, title }: Card): { title: string; message: string } {
+  return {
+    title: inert(`${clip(assistant, 40)} asks to change ${clip(cluster, 100)}`),
+    message: inert(`${sentence(clip(title, 200))} Review it in Lumovi.`),
+  }
+}
+
+/** A leading dash would make it an option. node-notifier itself quotes for the shell. */
+function inert(text: string): string {
+  return escapeForTerminal(text).replace(/^-|[<>&\\]/g, (char) => LOOK_ALIKES[char] ?? char)
+}

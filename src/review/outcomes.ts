@@ -1,0 +1,82 @@
+import type { Card, Outcome, Verdict } from '../changes/card.ts'
+import { type Activity, readActivity } from '../store/activity.ts'
+import { age, clip, sentence } from '../text/words.ts'
+import { type Look, palette, paragraph } from './layout.ts'
+
+interface Notice {
+  mark: '✓' | '✗' | '!' | '–'
+  headline: string
+  details: string[]
+}
+
+const HOUR = 3_600_000
+const MOST_LISTED = 10
+
+/** What became of a change, for the scrollback. `verdict` is the answer that was given here. */
+export function outcomeRows(card: Card, outcome: Outcome, look: Look, verdict?: Verdict): string[] {
+  const { mark, headline, details } = notice(card, outcome)
+  const { bold, dim, green, red } = palette(look)
+  const paint = { '✓': green, '✗': red, '!': red, '–': dim }[mark]
+  const late = verdict && !counted(verdict, outcome) ? ['Your answer came too late.'] : []
+  return [
+    '',
+    ...paragraph(clip(headline, 500), look, { lead: `${paint(mark)} `, paint: bold }),
+    ...[...details, ...late].flatMap((text) => paragraph(clip(text, 2000), look, { lead: '  ' })),
+  ]
+}
+
+function notice({ assistant, cluster, title }: Card, outcome: Outcome): Notice {
+  const asked = `As ${assistant} asked, in ${cluster}.`
+  switch (outcome.type) {
+    case 'made': {
+      const unasked = `${assistant} changed ${cluster} without asking: assistants may, there.`
+      const how = outcome.approvedBy === 'allow' ? unasked : asked
+      return { mark: '✓', headline: outcome.done, details: [how, ...outcome.remarks] }
+    }
+    case 'failed':
+      return { mark: '✗', headline: `${title} failed`, details: [outcome.why] }
+    case 'unknown':
+      return { mark: '!', headline: `${title}: the outcome is unknown`, details: [outcome.why] }
+    case 'rejected': {
+      const note = outcome.note ? [`Note: ${outcome.note}`] : []
+      const details = [`Asked by ${assistant}, in ${cluster}. Nothing was changed.`, ...note]
+      return { mark: '–', headline: `Rejected: ${title}`, details }
+    }
+    case 'expired': {
+      const wish = sentence(title.charAt(0).toLowerCase() + title.slice(1))
+      const details = [`${assistant} asked to ${wish} Nothing was changed.`]
+      return { mark: '–', headline: 'Not approved in time', details }
+    }
+    case 'withdrawn': {
+      const details = [`${sentence(title)} Nothing was changed.`]
+      return { mark: '–', headline: `${assistant} withdrew a change`, details }
+    }
+  }
+}
+
+function counted(verdict: Verdict, outcome: Outcome): boolean {
+  if (verdict.type === 'approve') return ['made', 'failed', 'unknown'].includes(outcome.type)
+  return outcome.type === 'rejected' && outcome.note === verdict.note
+}
+
+/** What was made without asking in the last hour, the newest last. */
+export async function unaskedRows(look: Look): Promise<string[]> {
+  const { bold, dim } = palette(look)
+  const unasked: Activity[] = []
+  for await (const activity of readActivity()) {
+    if (Date.now() - Date.parse(activity.at) > HOUR) break
+    if (activity.approvedBy === 'allow' && activity.outcome !== 'failed') unasked.push(activity)
+  }
+  if (unasked.length === 0) return []
+
+  const earlier = unasked.length - MOST_LISTED
+  const row = ({ at, title, cluster, assistant, outcome }: Activity): string[] => {
+    const text = `${title} in ${cluster}, via ${assistant}${outcome === 'made' ? '' : ' (outcome unknown)'}`
+    return paragraph(clip(text, 400), look, { lead: dim(`${age(at).padStart(5)} ago  `) })
+  }
+  return [
+    bold('Made without asking in the last hour'),
+    ...(earlier > 0 ? [dim(`  ${earlier} earlier: lumovi activity lists them all`)] : []),
+    ...unasked.slice(0, MOST_LISTED).reverse().flatMap(row),
+  ]
+}

@@ -1,0 +1,72 @@
+import picocolors from 'picocolors'
+import { onExit } from 'signal-exit'
+import type { Look } from './layout.ts'
+
+const HIDE_CURSOR = '\x1b[?25l'
+const SHOW_CURSOR = '\x1b[?25h'
+const MARK_PASTES = '\x1b[?2004h'
+const PLAIN_PASTES = '\x1b[?2004l'
+const NO_WRAP = '\x1b[?7l'
+const WRAP = '\x1b[?7h'
+const ERASE_RIGHT = '\x1b[K'
+const ERASE_BELOW = '\x1b[J'
+
+/**
+ * A terminal with lasting text above and a few live rows below. The cursor rests on the first live
+ * row and only ever erases downwards, so however a resize reflows them, nothing above is lost.
+ */
+export class Screen {
+  readonly #input: NodeJS.ReadStream
+  readonly #output: NodeJS.WriteStream
+  readonly #forget: () => void
+  #live = ''
+  #isOpen = true
+
+  constructor(input: NodeJS.ReadStream, output: NodeJS.WriteStream) {
+    this.#input = input.setRawMode(true)
+    this.#output = output.on('resize', () => (this.#live = ''))
+    this.#forget = onExit(() => this.close())
+    this.send(HIDE_CURSOR + MARK_PASTES)
+  }
+
+  get look(): Look {
+    return { columns: this.#output.columns || 80, colour: picocolors.isColorSupported }
+  }
+
+  get rows(): number {
+    return this.#output.rows || 24
+  }
+
+  /** Adds to the scrollback. The live rows must be drawn again. */
+  print(rows: string[]): void {
+    this.#live = ''
+    this.send(`\r${rows.map((row) => `${ERASE_RIGHT}${row}\n`).join('')}${ERASE_BELOW}`)
+  }
+
+  /** Writes over the live rows without clearing them first, which would flicker. */
+  draw(rows: string[]): void {
+    const shown = rows.slice(-this.rows)
+    const text = shown.map((row) => row + ERASE_RIGHT).join('\n')
+    if (text === this.#live) return
+    this.#live = text
+    const up = shown.length > 1 ? `\x1b[${shown.length - 1}A` : ''
+    this.send(`\r${NO_WRAP}${text}${ERASE_BELOW}${WRAP}${up}\r`)
+  }
+
+  /** OSC 52, which reaches the person's own clipboard also over SSH. */
+  copy(text: string): void {
+    this.send(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`)
+  }
+
+  send(codes: string): void {
+    if (this.#isOpen) this.#output.write(codes)
+  }
+
+  close(): void {
+    if (!this.#isOpen) return
+    this.send(`\r${ERASE_BELOW}${PLAIN_PASTES}${SHOW_CURSOR}`)
+    this.#isOpen = false
+    this.#input.setRawMode(false)
+    this.#forget()
+  }
+}
