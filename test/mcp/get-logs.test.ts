@@ -3,7 +3,9 @@ import * as assert from 'uvu/assert'
 import {
   apply,
   deployment,
+  eventually,
   freshNamespace,
+  kubectl,
   pod,
   podIn,
   program,
@@ -83,6 +85,21 @@ await apply(
       does: { log: ['ERROR in $(HOSTNAME)', { text: 'ok', repeat: 4000 }] },
     }),
     deployment('idle', { replicas: 0 }),
+    {
+      apiVersion: 'batch/v1',
+      kind: 'CronJob',
+      metadata: { name: 'nightly' },
+      spec: {
+        schedule: '0 0 1 1 *',
+        jobTemplate: {
+          spec: {
+            template: {
+              spec: pod('run', { does: { log: ['saved'] }, spec: { restartPolicy: 'Never' } }).spec,
+            },
+          },
+        },
+      },
+    },
   ],
   namespace,
 )
@@ -129,8 +146,17 @@ test("pods' lines are merged by time, and a pod with no log is named", async () 
   }
 })
 
+test("a CronJob's logs are those of its Jobs' pods", async () => {
+  assert.match((await logs('cronjob/nightly')).text, 'has no pods')
+  await kubectl(['create', 'job', 'once', '--from=cronjob/nightly', '-n', namespace])
+  await eventually(async () =>
+    assert.match((await logs('cj/nightly')).text, /^\[once-\w+\] saved$/),
+  )
+})
+
 test('what has no pods, or is no name, is refused', async () => {
   assert.equal(await lines('deploy/idle'), ['Deployment idle has no pods, so it has no logs.'])
+  assert.match((await logs('web')).text, /not found.*deploy\/NAME/)
   assert.match((await logs('sa/default')).text, 'selects no pods')
   assert.match((await logs('../secrets/db')).text, 'No object can be called')
 })

@@ -140,7 +140,9 @@ test('one call says how much room a node has left', async () => {
   assert.equal(requested, { cpu: '2500m', memory: '2560Mi' })
   assert.equal(free, { cpu: '13500m', memory: '62976Mi', pods: 997 })
   assert.match(taints[0], ':NoSchedule')
-  assert.match(text, '# No live usage')
+  assert.match(text, '# Free on all untainted nodes: 0m CPU, 0Mi memory. No live usage')
+  const all = await list({ kind: 'Node', usage: true, limit: 1 })
+  assert.ok(Number(/untainted nodes: (\d+)m/.exec(all.text)?.[1]) > 16_000, all.text)
 })
 
 test('the heaviest pods come first: by what they use, else by what they request', async () => {
@@ -160,7 +162,8 @@ test('the heaviest pods come first: by what they use, else by what they request'
   assert.equal([first.name, first.used], [name, { cpu: '3500m', memory: '1Mi' }])
 })
 
-test('usage for another kind is refused, and a mistyped namespace is pointed out', async () => {
+test('what cannot be listed is refused, and a mistyped namespace is pointed out', async () => {
+  assert.match((await list({ kind: 'TokenReview' })).text, "TokenReviews can't be listed.")
   assert.is(
     (await list({ kind: 'deploy', usage: true })).text,
     'usage is for Nodes and Pods, not Deployments.',

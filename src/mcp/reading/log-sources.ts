@@ -2,6 +2,7 @@ import type { Pod } from 'kubernetes-types/core/v1.d.ts'
 import type { LabelSelector } from 'kubernetes-types/meta/v1.d.ts'
 import { healthOf, isUnwell } from '../../diagnose/health/index.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
+import { failedAs } from '../../kubectl/errors.ts'
 import { findKind } from '../../kubectl/kinds.ts'
 import {
   builtIn,
@@ -42,7 +43,9 @@ export async function logSources(
 ): Promise<LogSource[]> {
   const [, kindText, name = asked.pod] = /^([a-z][\w.-]*)\/(.*)$/is.exec(asked.pod) ?? []
   const kind = kindText ? await findKind(cluster, kindText) : PODS
-  const object = await getObject(cluster, targetOf(kind, name, asked.namespace), signal)
+  const object = await getObject(cluster, targetOf(kind, name, asked.namespace), signal).catch(
+    kindText ? undefined : suggestWorkload,
+  )
   if (kindName(kind) === 'Pod') return [onlySource(object as Served<Pod>, asked)]
 
   const labelSelector = await podSelector(cluster, object)
@@ -66,6 +69,11 @@ export async function logSources(
     )
   if (sources.length === 0) throw whichContainer(example, asked)
   return sources
+}
+
+function suggestWorkload(error: unknown): never {
+  if (!failedAs(error, 'NotFound')) throw error
+  throw new Failure(`${error.message}. For a workload's pods, give its kind too: deploy/NAME.`)
 }
 
 function onlySource(pod: Served<Pod>, asked: Asked): LogSource {

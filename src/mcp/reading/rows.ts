@@ -8,8 +8,9 @@ import { failedAs } from '../../kubectl/errors.ts'
 import { builtIn, type KubeObject } from '../../kubectl/object.ts'
 import { getObject } from '../../kubectl/objects.ts'
 import { targetOf } from '../../kubectl/paths.ts'
+import { Failure } from '../../text/failure.ts'
 import type { JsonMap } from '../../text/json.ts'
-import { age } from '../../text/words.ts'
+import { age, plural } from '../../text/words.ts'
 import { ownColumns } from './columns.ts'
 import { judgeOf } from './judge.ts'
 import { type Entry, firstEntries, type Query } from './listing.ts'
@@ -25,6 +26,10 @@ export interface Listing {
 
 /** The first entries with all that their rows show, in the lightest form that has it. */
 export async function listEntries(query: Query, limit: number, isWhole: boolean): Promise<Listing> {
+  if (!query.kind.verbs.includes('list'))
+    throw new Failure(
+      `${plural(query.kind.kind)} can't be listed. list_kinds has the kinds that can.`,
+    )
   const needsTable = !isWhole && !ownColumns(query.kind) && query.cluster.reads === 'proxy'
   if (needsTable && !reportsHealth(query.kind)) {
     const { entries, countAll } = await firstEntries(query, 'table with metadata', limit)

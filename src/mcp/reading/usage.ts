@@ -27,7 +27,7 @@ const ONE_CORE: Amounts = { cpu: 1, memory: 4 * 2 ** 30 }
 type Measure = { usage?: Record<string, string> }
 type Metrics = Served<Measure & { containers?: Measure[] }>
 type Live = { used: Map<string, Amounts>; note?: string }
-type Weighed = { object: KubeObject; usage: JsonMap; weight: number }
+type Weighed = { object: KubeObject; usage: JsonMap; weight: number; room?: Amounts }
 
 /** The heaviest Nodes or Pods, with what each has asked for, has room for and uses. */
 export async function listUsage(query: Query, limit: number): Promise<Listing> {
@@ -36,12 +36,19 @@ export async function listUsage(query: Query, limit: number): Promise<Listing> {
     throw new Failure(`usage is for Nodes and Pods, not ${plural(query.kind.kind)}.`)
 
   const live = liveUsage(query)
-  let [total, heaviest] = [0, [] as Weighed[]]
+  let [total, room, heaviest] = [0, NOTHING, [] as Weighed[]]
   for await (const batch of kind === 'Node' ? weighNodes(query, live) : weighPods(query, live)) {
     total += batch.length
+    room = sum([room, ...batch.flatMap((it) => it.room ?? [])])
     heaviest = [...heaviest, ...batch].sort((a, b) => b.weight - a.weight).slice(0, limit)
   }
-  return { total, entries: heaviest, note: (await live).note }
+  // The nodes that the limit leaves out are the ones with the most room.
+  const { cpu, memory } = written(room)
+  const notes = [
+    kind === 'Node' && `Free on all untainted nodes: ${cpu} CPU, ${memory} memory.`,
+    (await live).note,
+  ]
+  return { total, entries: heaviest, note: notes.filter(Boolean).join(' ') }
 }
 
 async function liveUsage({ cluster, kind, namespace, labelSelector }: Query): Promise<Live> {
@@ -98,7 +105,13 @@ async function* weighNodes(query: Query, live: Promise<Live>): AsyncGenerator<We
         ({ key, value, effect }) => `${key}${value ? `=${value}` : ''}:${effect}`,
       ),
     }
-    return { object: node, usage, weight: share(used ?? requested, allocatable) }
+    const isOpen = (node.spec?.taints ?? []).every(({ effect }) => effect === 'PreferNoSchedule')
+    return {
+      object: node,
+      usage,
+      weight: share(used ?? requested, allocatable),
+      room: isOpen ? free : NOTHING,
+    }
   })
 }
 

@@ -20,6 +20,15 @@ test('work in progress excuses not being ready, but no failure', () => {
   assert.is(levelOf(reporting('Ready=False/FetchFailed', 'Reconciling=True')), 'critical')
 })
 
+test('work that has gone on for hours is a warning', () => {
+  const since = (seconds: number) =>
+    widget({
+      conditions: [{ ...conditions('Ready=False/Creating')[0], lastTransitionTime: ago(seconds) }],
+    })
+  assert.is(since(600), 'Creating (progressing)')
+  assert.is(since(7200), 'Creating (warning): not ready for over an hour')
+})
+
 test('conditions count by their polarity', () => {
   assert.is(reporting('Ready=True', 'Degraded=False', 'Active=False'), 'Ready (healthy)')
   assert.is(reporting('Available=True', 'Progressing=True'), 'Available (healthy)')
@@ -77,7 +86,10 @@ test('an error field and a nested health count, and a retried step does not', ()
 test('what says nothing known is neutral, and only a new object awaits its status', () => {
   assert.is(reporting('Frobbed=True'), 'Unknown (neutral)')
   assert.is(widget(undefined), 'No status (neutral)')
-  assert.match(widget(undefined, { metadata: { creationTimestamp: ago(5) } }), '(progressing)')
+  assert.match(
+    widget(undefined, { metadata: { creationTimestamp: ago(5) }, spec: {} }),
+    '(progressing)',
+  )
 })
 
 test('a custom kind that shares a built-in name is judged by the conventions', () => {

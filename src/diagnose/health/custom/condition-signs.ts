@@ -19,6 +19,7 @@ export function reportsOf({ conditions }: JsonMap): Report[] {
     status: typeof it.status === 'boolean' ? String(it.status) : (textOf(it.status) ?? 'true'),
     reason: textOf(it.reason),
     message: textOf(it.message),
+    lastTransitionTime: textOf(it.lastTransitionTime),
     severity: textOf(it.severity),
     observedGeneration: it.observedGeneration,
   }))

@@ -19,6 +19,8 @@ import { errorSigns, partSigns, readinessSigns, stateSigns } from './state-signs
 const WEIGHTIEST_FIRST: Level[] = ['critical', 'warning', 'neutral', 'progressing', 'healthy']
 /** A controller that is going to report on a new object does so within this time. */
 const FIRST_REPORT = 60_000
+/** Long enough for a cloud to make a database. */
+const LONGEST_WORK = 3_600_000
 
 /** Judges a kind that has no rule of its own, by the conventions that controllers share. */
 export function conventionalHealth(object: KubeObject, kindAndGroup: string, now: number): Health {
@@ -41,6 +43,12 @@ export function conventionalHealth(object: KubeObject, kindAndGroup: string, now
   if (isStale(own) || (nested.length > 0 && fresh.length === 0)) return BEHIND
 
   const verdict = weightiest(signsOf(status, own, fresh)) ?? unknown(status, own)
+  if (verdict.level === 'progressing' && isStuck(object, own, now))
+    return health(
+      'warning',
+      verdict.label,
+      ['not ready for over an hour', verdict.reason].filter(Boolean).join(': '),
+    )
   // Many controllers move their observedGeneration on only when they succeed.
   const isCurrent = summaryOf(own)?.observedGeneration || isUnwell(verdict)
   return isCurrent || !isOld(status.observedGeneration) ? verdict : BEHIND
@@ -64,6 +72,14 @@ function signsOf(status: JsonMap, own: Report[], nested: Report[][]): Health[] {
   return isDoubtful ? signs.filter(({ level }) => level !== 'healthy') : signs
 }
 
+/** A restored object brings its old conditions along, so it has to be old itself too. */
+function isStuck({ metadata }: KubeObject, reports: Report[], now: number): boolean {
+  const unready = reports.find(({ type, status }) => type === 'Ready' && status === 'False')
+  return [metadata.creationTimestamp, unready?.lastTransitionTime].every(
+    (time) => elapsed(time, now) > LONGEST_WORK,
+  )
+}
+
 function weightiest(signs: Health[]): Health | undefined {
   const level = WEIGHTIEST_FIRST.find((it) => signs.some((sign) => sign.level === it))
   const alike = signs.filter((sign) => sign.level === level)
@@ -75,8 +91,11 @@ function stateOf(status: JsonMap): string | undefined {
 }
 
 /** Many kinds never have a status, so an object that has gone without one isn't waiting. */
-function unreported({ metadata }: KubeObject, now: number): Health {
-  return elapsed(metadata.creationTimestamp, now) > FIRST_REPORT ? NO_STATUS : UNREPORTED
+function unreported({ apiVersion, metadata }: KubeObject, now: number): Health {
+  // Measurements are made anew for each request.
+  if (apiVersion.includes('metrics.k8s.io/')) return NO_STATUS
+  const isOld = elapsed(metadata.creationTimestamp, now) > FIRST_REPORT
+  return isOld ? NO_STATUS : UNREPORTED
 }
 
 function unknown(status: JsonMap, reports: Report[]): Health {

@@ -1,7 +1,7 @@
 import type { Level } from '../health.ts'
 
-const anyOf = (words: string): RegExp =>
-  new RegExp(`\\b(?:${words.trim().split(/\s+/).join('|')})\\b`)
+const choices = (words: string): string => `(?:${words.trim().split(/\s+/).join('|')})`
+const anyOf = (words: string): RegExp => new RegExp(`\\b${choices(words)}\\b`)
 
 const GOOD_WORDS = `
   ready available healthy health ok green up online active running succeeded success successful
@@ -11,7 +11,9 @@ const GOOD_WORDS = `
   published enforced attached latest`
 
 const GOOD = anyOf(GOOD_WORDS)
-const NEGATED = new RegExp(`\\b(?:not (?:\\w+ )?|non ?|un|out of )(?:${GOOD.source.slice(2)}|sync)`)
+const NEGATED = new RegExp(
+  `\\b(?:not (?:\\w+ )?|non ?|un|out of )${choices(`${GOOD_WORDS} sync`)}\\b`,
+)
 const BROKEN = anyOf(`
   fail\\w* err errors? errored erroneous fatal faults? faulted faulty broken crash\\w* red ^down dead
   invalid rejected denied refused forbidden unauthorized aborted stalled stuck lost missing expired
