@@ -3,16 +3,16 @@ import { ActivityCommand } from './commands/activity.ts'
 import { ClustersCommand } from './commands/clusters.ts'
 import { HealthCommand } from './commands/health.ts'
 import { McpCommand } from './commands/mcp.ts'
-import { ReviewCommand } from './commands/review.ts'
 import { OffCommand } from './commands/off.ts'
 import { OnCommand } from './commands/on.ts'
 import { PolicyCommand } from './commands/policy.ts'
 import { runProgram } from './commands/program.ts'
+import { ReviewCommand } from './commands/review.ts'
 import { TokenCommand } from './commands/token.ts'
 
 // In the order of the help.
 await runProgram({
-  'Every day': [HealthCommand, ActivityCommand],
+  'Every day': [ReviewCommand, HealthCommand, ActivityCommand],
   'What assistants may do': [ClustersCommand, PolicyCommand, OffCommand, OnCommand],
   Serving: [McpCommand, TokenCommand],
 })
