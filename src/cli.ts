@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { ActivityCommand } from './commands/activity.ts'
 import { ClustersCommand } from './commands/clusters.ts'
+import { DoctorCommand } from './commands/doctor.ts'
 import { HealthCommand } from './commands/health.ts'
 import { McpCommand } from './commands/mcp.ts'
 import { OffCommand } from './commands/off.ts'
@@ -8,10 +9,12 @@ import { OnCommand } from './commands/on.ts'
 import { PolicyCommand } from './commands/policy.ts'
 import { runProgram } from './commands/program.ts'
 import { ReviewCommand } from './commands/review.ts'
+import { SetupCommand } from './commands/setup.ts'
 import { TokenCommand } from './commands/token.ts'
 
 // In the order of the help.
 await runProgram({
+  'Getting started': [SetupCommand, DoctorCommand],
   'Every day': [ReviewCommand, HealthCommand, ActivityCommand],
   'What assistants may do': [ClustersCommand, PolicyCommand, OffCommand, OnCommand],
   Serving: [McpCommand, TokenCommand],

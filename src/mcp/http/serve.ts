@@ -9,12 +9,12 @@ import { onNewToken, readToken } from '../../store/token.ts'
 import { codeOf, Failure, messageOf } from '../../text/failure.ts'
 import type { Host } from '../host.ts'
 import { admit, Refusal } from './admission.ts'
-import { Sessions } from './sessions.ts'
+import { Sessions, settingsOrDefaults } from './sessions.ts'
 
 /** Serves any number of assistants on loopback, until a signal ends it. */
 export async function serveHttp(host: Host, fixedPort: number | undefined): Promise<void> {
   const sessions = new Sessions(host)
-  let settings = readSettings()
+  let settings = settingsOrDefaults()
   let token = readToken()
 
   // Also run for each request, so that a client with the new token isn't let go with the old ones.
@@ -49,6 +49,7 @@ export async function serveHttp(host: Host, fixedPort: number | undefined): Prom
     await stop(old, sessions)
   }
   watchFile(settingsPath(), { interval: 100 }, () => void followSettings().catch(report))
+  followSettings().catch(report)
   onNewToken(() => void Promise.resolve().then(catchUp).catch(report))
 
   await new Promise((resolve) => {

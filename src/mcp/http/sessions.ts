@@ -38,7 +38,7 @@ export class Sessions {
 
   /** Many clients leave without a word. Only a session that can have no change waiting counts. */
   #abandoned(): Session[] {
-    const { change, call } = timeouts()
+    const { change, call } = settingsOrDefaults().timeouts
     const quietSince = Date.now() - (change + call) * 1000
     return [...this.#sessions.values()]
       .filter(({ usedAt }) => usedAt < quietSince)
@@ -53,10 +53,10 @@ export class Sessions {
 }
 
 /** An assistant may connect while the settings are broken: its tools then say so. */
-function timeouts(): Settings['timeouts'] {
+export function settingsOrDefaults(): Settings {
   try {
-    return readSettings().timeouts
+    return readSettings()
   } catch {
-    return parseSettings('').settings.timeouts
+    return parseSettings('').settings
   }
 }

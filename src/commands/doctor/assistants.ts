@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { isAbsolute, join, resolve } from 'node:path'
+import { type App, knownApps } from '../../assistants/apps.ts'
+import { isOverHttp, launchOf, readConfig } from '../../assistants/config.ts'
+import type { Launch } from '../../assistants/launch.ts'
+import { tryLaunch } from '../../assistants/trial.ts'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { homePath } from '../../store/home.ts'
+import { readSettings } from '../../store/settings.ts'
+import { messageOf } from '../../text/failure.ts'
+import type { JsonMap } from '../../text/json.ts'
+import { type Check, failed, type Finding, ok, skipped, warning } from './finding.ts'
+
+/** One check for each assistant that has Lumovi. `cluster` is one that this shell can read. */
+export function assistantChecks(cluster: Cluster | undefined): Check[] {
+  // Assistants that were set up together share a launch, and so one trial and one login.
+  const trials = new Map<string, Promise<string>>()
+  const trialOf = (launch: Launch): Promise<string> => {
+    const key = JSON.stringify(launch, [
+      'command',
+      'args',
+      'env',
+      ...Object.keys(launch.env).sort(),
+    ])
+    const trial = trials.get(key) ?? tryReading(launch, cluster)
+    trials.set(key, trial)
+    return trial
+  }
+
+  const checks = knownApps().flatMap((app): Check[] => {
+    try {
+      const { entry } = readConfig(app)
+      return entry ? [{ title: app.name, run: () => checkEntry(app, entry, trialOf) }] : []
+    } catch (error) {
+      const detail = `Lumovi can't read ${app.file}: ${messageOf(error)}.`
+      const cure = `Mend it, and run \`lumovi setup ${app.id}\`.`
+      return [{ title: app.name, run: () => warning(detail, cure) }]
+    }
+  })
+  const none = warning('No assistant is set up to use Lumovi.', 'Run `lumovi setup`.')
+  return checks.length > 0 ? checks : [{ title: 'Assistants', run: () => none }]
+}
+
+async function checkEntry(
+  app: App,
+  entry: JsonMap,
+  trialOf: (launch: Launch) => Promise<string>,
+): Promise<Finding> {
+  if (isOverHttp(entry)) return skipped('It connects over HTTP: keep `lumovi mcp --http` running.')
+  const cure = `Run \`lumovi setup ${app.id}\` in a shell where kubectl works, or mend ${app.file}.`
+  const launch = launchOf(app, entry)
+  if (!launch) return failed('Its entry for Lumovi has no command that can be run.', cure)
+
+  const { command, args, env } = launch
+  const gone = [command, ...args, env['LUMOVI_KUBECTL'] ?? ''].find(
+    (path) => isAbsolute(path) && !existsSync(path),
+  )
+  if (gone) return failed(`Its config points at ${gone}, which no longer exists.`, cure)
+
+  let detail: string
+  try {
+    detail = await trialOf(launch)
+  } catch (error) {
+    return failed(error, cure)
+  }
+  if (entry['enabled'] === false || entry['disabled'] === true) {
+    return warning('Lumovi is switched off in its config.', `Switch it on in ${app.file}.`)
+  }
+  const home = resolve(env['LUMOVI_HOME'] || join(homedir(), '.lumovi'))
+  if (home === homePath()) return ok(detail)
+  return warning(`It uses ${home}, so \`lumovi review\` in this shell won't see its changes.`, cure)
+}
+
+async function tryReading(launch: Launch, cluster: Cluster | undefined): Promise<string> {
+  if (!cluster || !readSettings().assistants) {
+    await tryLaunch(launch, { name: 'list_clusters', arguments: {} })
+    return 'Its command starts. No cluster was open to it, so none was read.'
+  }
+  const { name, namespace = 'default' } = cluster
+  const { text, isError } = await tryLaunch(launch, {
+    name: 'list_resources',
+    arguments: { cluster: name, kind: 'Pod', namespace, limit: 1 },
+  })
+  // A refusal by RBAC comes from the cluster, after the login: the access check has told of it.
+  if (!isError || / is forbidden: /.test(text)) return `Its command reads ${name}.`
+  throw new Error(`In the environment recorded for it, it can't read ${name}: ${text}`)
+}

@@ -1,0 +1,96 @@
+import { type Action, mayDo, serverVersion } from '../../kubectl/checkup.ts'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { failedAs } from '../../kubectl/errors.ts'
+import { checkRawIsSafe, kubectlVersion } from '../../kubectl/raw.ts'
+import { messageOf } from '../../text/failure.ts'
+import { shellLine } from '../../text/shell.ts'
+import { failed, type Finding, ok, warning } from './finding.ts'
+
+const PLUGINS: Record<string, string> = {
+  aws: 'the AWS CLI',
+  'gke-gcloud-auth-plugin': 'it with `gcloud components install gke-gcloud-auth-plugin`',
+  kubelogin: 'it (for AKS: `az aks install-cli`)',
+}
+
+export async function checkCluster(cluster: Cluster): Promise<Finding> {
+  if (!cluster.server) {
+    return failed(
+      'The context has no server in the kubeconfig.',
+      "Make it again with your provider's login command, or `kubectl config set-cluster`.",
+    )
+  }
+  try {
+    const [server, client] = await Promise.all([serverVersion(cluster), kubectlVersion()])
+    const found = `Kubernetes ${server.text}, at ${cluster.server}`
+    if (Math.abs(server.minor - client.minor) > 1) {
+      return warning(
+        `${found}. kubectl is ${client.text}, more than one minor version away.`,
+        `Install kubectl 1.${server.minor}, or set LUMOVI_KUBECTL to one.`,
+      )
+    }
+    return await checkRawIsSafe(cluster).then(
+      () => ok(found),
+      () =>
+        warning(
+          `${found}. That URL has a path, so deletions are refused with kubectl ${client.text}.`,
+          'Install kubectl 1.34 or newer.',
+        ),
+    )
+  } catch (error) {
+    return failed(error, cureFor(error, cluster))
+  }
+}
+
+/** What the tools use most: all that reading needs, and a sample of changes. */
+export async function checkAccess(cluster: Cluster): Promise<Finding> {
+  const { namespace = 'default' } = cluster
+  const deployments = { group: 'apps', resource: 'deployments', namespace }
+  const reads: Record<string, Action> = {
+    'list pods': { verb: 'list', resource: 'pods', namespace },
+    'list deployments': { verb: 'list', ...deployments },
+    'list events': { verb: 'list', resource: 'events', namespace },
+    'read logs': { verb: 'get', resource: 'pods', subresource: 'log', namespace },
+    'list pods in all namespaces': { verb: 'list', resource: 'pods' },
+    'list nodes': { verb: 'list', resource: 'nodes' },
+  }
+  const actions = Object.entries({
+    ...reads,
+    'change deployments': { verb: 'patch', ...deployments },
+    'delete pods': { verb: 'delete', resource: 'pods', namespace },
+  })
+  try {
+    const answers = await mayDo(
+      cluster,
+      actions.map(([, action]) => action),
+    )
+    const refused = actions.filter((_, index) => !answers[index]).map(([name]) => name)
+    const detail = `In ${namespace}, this account may not ${refused.join(', ')}.`
+    const cure = `If you work in another namespace, run \`${shellLine(['kubectl', 'config', 'set-context', cluster.name])} --namespace NAME\`. Otherwise ask the cluster's admin for a role that allows it.`
+    const lacking = refused.filter((name) => name in reads)
+
+    if (lacking.length === Object.keys(reads).length) return failed(detail, cure)
+    if (lacking.length > 0) return warning(detail, cure)
+    const may = refused.length > 0 ? `read, but not ${refused.join(' or ')}` : 'read and change'
+    return ok(`This account may ${may} in ${namespace}. Lumovi's policy: ${cluster.policy}.`)
+  } catch (error) {
+    return failed(error, cureFor(error, cluster))
+  }
+}
+
+function cureFor(error: unknown, { name, server }: Cluster): string {
+  const words = messageOf(error)
+  const tryIt = `\`${shellLine(['kubectl', '--context', name, 'auth', 'whoami'])}\``
+  const [, plugin] = /can't run (\S+), which logs in/.exec(words) ?? []
+
+  if (plugin) {
+    return `Install ${PLUGINS[plugin] ?? plugin}, make sure that it is on the PATH, and run \`lumovi setup\` again.`
+  }
+  if (failedAs(error, 'Unauthorized') || /getting credentials|expired certificate/.test(words)) {
+    return `Log in again with your provider's login command, until ${tryIt} works.`
+  }
+  if (/x509|tls: /.test(words)) {
+    return "The server's certificate and the kubeconfig disagree. Fetch the kubeconfig again, and check this computer's clock."
+  }
+  if (/login plugin said/.test(words)) return `Run ${tryIt}, and finish the login there.`
+  return `Check that the cluster is running, and that ${server} can be reached from here (VPN, HTTPS_PROXY). ${tryIt} should work, and shows if a login is waiting.`
+}

@@ -1,0 +1,81 @@
+import { accessSync, constants, existsSync } from 'node:fs'
+import { findProgram } from '../../assistants/launch.ts'
+import { kubeconfigFiles, readKubeconfig } from '../../kubectl/contexts.ts'
+import { kubectlProgram } from '../../kubectl/process.ts'
+import { kubectlVersion } from '../../kubectl/raw.ts'
+import { homePath, runFolder } from '../../store/home.ts'
+import { readSettings, settingsPath } from '../../store/settings.ts'
+import { count } from '../../text/words.ts'
+import { failed, type Finding, ok, skipped, warning } from './finding.ts'
+
+const GET_KUBECTL =
+  'Install kubectl (https://kubernetes.io/docs/tasks/tools/), or set LUMOVI_KUBECTL to where it is.'
+const REVIEW_STILL_RINGS = '`lumovi review` still rings the bell.'
+
+export async function checkKubectl(): Promise<Finding> {
+  const program = kubectlProgram()
+  const path = findProgram(program)
+  if (!path) {
+    const place = program.includes('/') ? "isn't there, or can't be run" : "isn't on the PATH"
+    return failed(`${program} ${place}.`, GET_KUBECTL)
+  }
+  return kubectlVersion().then(
+    ({ text }) => ok(`${text}, at ${path}`),
+    (error: unknown) => failed(error, `${path} doesn't work as kubectl. ${GET_KUBECTL}`),
+  )
+}
+
+export function checkSettings(): Finding {
+  try {
+    readSettings()
+  } catch (error) {
+    return failed(
+      error,
+      'Mend the file, or remove it to use the defaults. Until then, every tool refuses.',
+    )
+  }
+  try {
+    runFolder()
+    for (const path of [homePath(), homePath('activity.jsonl')].filter(existsSync)) {
+      accessSync(path, constants.W_OK)
+    }
+  } catch (error) {
+    return failed(error, `Make ${homePath()} yours to write to: no change is made unrecorded.`)
+  }
+  if (!readSettings().assistants) return warning('Assistants are turned off.', 'Run `lumovi on`.')
+  return ok(existsSync(settingsPath()) ? settingsPath() : 'The defaults: every change asks.')
+}
+
+export async function checkKubeconfig(): Promise<Finding> {
+  const files = kubeconfigFiles()
+  const missing = files.filter((file) => !existsSync(file))
+  const getOne =
+    "Get one with your provider's login command, like `aws eks update-kubeconfig`, or set KUBECONFIG to yours."
+  if (missing.length === files.length) {
+    return failed(`There is no kubeconfig at ${files.join(' or ')}.`, getOne)
+  }
+  try {
+    const { contexts } = await readKubeconfig()
+    if (contexts.length === 0) return failed(`There is no context in ${files.join(', ')}.`, getOne)
+    const found = `${count(contexts.length, 'context')} in ${files.filter(existsSync).join(', ')}`
+    if (missing.length === 0) return ok(found)
+    return warning(`${found}. Not there: ${missing.join(', ')}`, 'Correct KUBECONFIG.')
+  } catch (error) {
+    return failed(error, 'Mend the file until `kubectl config view` reads it.')
+  }
+}
+
+export function checkNotifications(): Finding {
+  const { DBUS_SESSION_BUS_ADDRESS, DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME } = process.env
+  if (!readSettings().notifications) return skipped('Turned off in the settings.')
+  if (process.platform === 'darwin') return ok('Through Notification Center')
+  if (WSL_DISTRO_NAME) return ok('Through Windows')
+  if (!DBUS_SESSION_BUS_ADDRESS && !DISPLAY && !WAYLAND_DISPLAY) {
+    return skipped(`There is no desktop here. ${REVIEW_STILL_RINGS}`)
+  }
+  if (findProgram('notify-send')) return ok('Through notify-send')
+  return warning(
+    `notify-send isn't on the PATH. ${REVIEW_STILL_RINGS}`,
+    'Install libnotify (libnotify-bin on Debian and Ubuntu).',
+  )
+}
