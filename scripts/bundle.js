@@ -1,5 +1,5 @@
 // Bundles src/ into dist/. Each command's heavy modules land in chunks that load only when it runs.
-import { rmSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
@@ -7,7 +7,7 @@ import { build } from 'esbuild'
 const root = fileURLToPath(new URL('..', import.meta.url))
 
 rmSync(join(root, 'dist'), { recursive: true, force: true })
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: ['src/cli.ts'],
   outdir: 'dist',
@@ -26,4 +26,23 @@ await build({
     js: "import{createRequire as lumoviRequire}from'node:module';const require=lumoviRequire(import.meta.url);",
   },
   logLevel: 'warning',
+  metafile: true,
 })
+
+const packages = Object.values(metafile.outputs)
+  .flatMap(({ inputs }) => Object.keys(inputs))
+  .flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [])
+writeFileSync(
+  join(root, 'dist/LICENSES.txt'),
+  [...new Set(packages)]
+    .map(noticeOf)
+    .sort((a, b) => (a < b ? -1 : 1))
+    .join('\n\n'),
+)
+
+function noticeOf(folder) {
+  const read = (file) => readFileSync(join(root, folder, file), 'utf8').trim()
+  const { name, version, license } = JSON.parse(read('package.json'))
+  const files = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file))
+  return [`== ${name} ${version} (${license}) ==`, ...files.map(read)].join('\n\n')
+}

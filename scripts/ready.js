@@ -9,7 +9,10 @@ const modified = (file) => statSync(join(root, file), { throwIfNoEntry: false })
 
 if (modified('node_modules/.package-lock.json') < modified('package-lock.json')) {
   console.error('Installing packages…')
-  execFileSync('npm', ['ci', '--include=dev', '--dry-run=false', '--loglevel=error'], {
+  // An npm that runs this script passes its own flags on, and `prepare` would run it again.
+  const here = ['--global=false', '--location=project', `--prefix=${root}`, '--dry-run=false']
+  const quietly = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']
+  execFileSync('npm', ['ci', '--include=dev', ...here, ...quietly], {
     cwd: root,
     stdio: ['ignore', process.stderr, 'inherit'],
   })
