@@ -44,5 +44,8 @@ function noticeOf(folder) {
   const read = (file) => readFileSync(join(root, folder, file), 'utf8').trim()
   const { name, version, license } = JSON.parse(read('package.json'))
   const files = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file))
-  return [`== ${name} ${version} (${license}) ==`, ...files.map(read)].join('\n\n')
+  // A few packages have their licence only as the last section of their README.
+  const texts =
+    files.length > 0 ? files.map(read) : read('README.md').match(/^#* *Licen[cs]e\b[^]*/im)
+  return [`== ${name} ${version} (${license}) ==`, ...(texts ?? [])].join('\n\n')
 }
