@@ -3,8 +3,10 @@ import { clip } from '../text/words.ts'
 import type { Cluster } from './clusters.ts'
 import { afterLogin } from './login.ts'
 import { groupOf, isBuiltIn, type Kind, kindName } from './object.ts'
+import { versionPath } from './paths.ts'
 import { runKubectl } from './process.ts'
 import { proxyFor } from './proxy.ts'
+import { readJson } from './read.ts'
 
 const FRESH_MS = 5 * 60 * 1000
 // NAME, SHORTNAMES (may be empty), APIVERSION, NAMESPACED, KIND, VERBS. Old versions bracket VERBS.
@@ -52,6 +54,14 @@ export async function findKindOf(
     kinds.filter((served) => served.kind === kind && served.group === groupOf(apiVersion)),
   )
   return found && { ...found, apiVersion }
+}
+
+export async function hasSubresource(cluster: Cluster, kind: Kind, name: string): Promise<boolean> {
+  const { resources } = await readJson<{ resources: { name: string }[] }>(
+    cluster,
+    versionPath(kind),
+  )
+  return resources.some((resource) => resource.name === `${kind.plural}/${name}`)
 }
 
 /** A miss may be a kind that was installed a moment ago, so it looks once more. */

@@ -27,9 +27,13 @@ function checkedNamespace(namespace: string): string {
   )
 }
 
+export function versionPath({ group, apiVersion }: Kind): string {
+  return `/${group ? 'apis' : 'api'}/${apiVersion}`
+}
+
 export function listPath(kind: Kind, namespace?: string, query: Query = {}): string {
   const scope = kind.namespaced && namespace ? `/namespaces/${checkedNamespace(namespace)}` : ''
-  return `/${kind.group ? 'apis' : 'api'}/${kind.apiVersion}${scope}/${kind.plural}${search(query)}`
+  return `${versionPath(kind)}${scope}/${kind.plural}${search(query)}`
 }
 
 export function objectPath(

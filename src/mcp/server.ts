@@ -81,6 +81,7 @@ export function createServer(host: Host): Server {
         }
 
         const answer = await tool.run(readArguments(tool, params.arguments), {
+          tool: tool.name,
           assistant,
           settings,
           host,

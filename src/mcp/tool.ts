@@ -8,6 +8,8 @@ import type { Host } from './host.ts'
 
 /** What a tool knows about the call that it serves. */
 export interface Call {
+  /** The name of the tool called. */
+  tool: string
   assistant: Assistant
   settings: Settings
   host: Host

@@ -15,6 +15,9 @@ const ASSIGNMENT = new RegExp(
     `(\\\\"[^"\\n]*?\\\\"|"[^"\\\\\\n]*(?:\\\\.[^"\\\\\\n]*)*"|'[^'\\n]*'|(?:(?![&;,][\\w ]{1,40}=)[^\\s"'])+)`,
   'gi',
 )
+// An environment variable as Kubernetes writes it, inside a text of YAML or JSON.
+const VARIABLE =
+  /(\bname\\?"?: ?\\?"?([\w.-]{1,80})\\?"?,?[\s+-]{0,60}\\?"?value\\?"?: ?\\?"?)(?:[^"\\\n]|\\[^"])+/gi
 const URL_PASSWORD = /(:\/\/[^\s:/@"']{0,200}:)(?!\$[({])[^\s/"']{1,500}@/g
 const DSN_PASSWORD = /(?<=\w:)[^\s:/"']{1,200}(?=@(?:tcp|unix)\()/g
 const AUTHORIZATION =
@@ -35,6 +38,9 @@ export function hideCredentials(text: string): string {
   if (!COULD_HOLD_ONE.test(text)) return text
   const rest = text
     .replace(PRIVATE_KEY, HIDDEN)
+    .replace(VARIABLE, (whole, start: string, name: string) =>
+      isCredentialName(name) ? start + HIDDEN : whole,
+    )
     .replace(URL_PASSWORD, `$1${HIDDEN}@`)
     .replace(AUTHORIZATION, `$1${HIDDEN}`)
   return hideAssignments(/@(?:tcp|unix)\(/.test(rest) ? rest.replace(DSN_PASSWORD, HIDDEN) : rest)

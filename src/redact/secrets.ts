@@ -66,16 +66,3 @@ export function hideValues(text: string, values: readonly string[]): string {
     .toSorted((a, b) => b.length - a.length)
     .reduce((rest, value) => rest.replaceAll(value, HIDDEN), text)
 }
-
-/**
- * What the API server says about a Secret, less whatever it quotes: a refusal can echo the whole
- * object. The field and the rule stay, and so do quoted words too short to be more than a name.
- */
-export function hideEchoes(text: string): string {
-  return text
-    .replace(
-      /(Invalid value: |Unsupported value: )(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^:\s]+(?=:))/g,
-      `$1${HIDDEN}`,
-    )
-    .replace(/"?(?:\bmap\[|&?[\w.]*\{)[^]*[\]}]"?/, HIDDEN)
-}

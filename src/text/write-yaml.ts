@@ -6,7 +6,7 @@ import { plainValue } from './yaml-scalars.ts'
 const LOOKALIKE =
   /^(?:[-+]?\.(?:inf|nan)|<<|=|\d{4}-\d\d?-\d\d?(?:[Tt ].*)?|[-+]?[\d_]+(?::\d\d?)+[\d._]*)$/i
 // YAML parsers refuse these, or take them for line breaks.
-const UNPRINTABLE = /[^\n\x20-\x7e\xa0-\u2027\u202a-\ufefe\uff00-\ufffd]/
+const UNPRINTABLE = /[^\t\n\x20-\x7e\xa0-\u2027\u202a-\ufefe\uff00-\ufffd]/
 const PLAIN_IN_FLOW = /^[\w/(](?:[\w/().=@+<>;%'*-]|:(?=[\w/])| (?=[\w/(]))*$/
 
 function readsAsText(text: string): boolean {
@@ -19,7 +19,7 @@ const quotedText: ScalarTag = {
   default: true,
   identify: (value) =>
     typeof value === 'string' &&
-    (!readsAsText(value) || UNPRINTABLE.test(value) || /^\s|\n +$/.test(value)),
+    (!readsAsText(value) || UNPRINTABLE.test(value) || /^\s|\n[ \t]+\n*$/.test(value)),
   resolve: (text) => text,
   stringify: ({ value }) => writeJson(value),
 }

@@ -1,10 +1,18 @@
 import type { Tool } from '../tool.ts'
+import { applyManifestTool } from './apply-manifest.ts'
+import { applyManifestsTool } from './apply-manifests.ts'
+import { deleteResourceTool } from './delete-resource.ts'
 import { getEventsTool } from './get-events.ts'
 import { getLogsTool } from './get-logs.ts'
 import { getResourceTool } from './get-resource.ts'
 import { listClustersTool } from './list-clusters.ts'
 import { listKindsTool } from './list-kinds.ts'
 import { listResourcesTool } from './list-resources.ts'
+import { patchResourceTool } from './patch-resource.ts'
+import { restartTool } from './restart.ts'
+import { rollbackTool } from './rollback.ts'
+import { scaleTool } from './scale.ts'
+import { waitForChangeTool } from './wait-for-change.ts'
 
 export const TOOLS: readonly Tool[] = [
   listClustersTool,
@@ -13,4 +21,12 @@ export const TOOLS: readonly Tool[] = [
   getResourceTool,
   getEventsTool,
   getLogsTool,
+  applyManifestTool,
+  applyManifestsTool,
+  patchResourceTool,
+  scaleTool,
+  restartTool,
+  rollbackTool,
+  deleteResourceTool,
+  waitForChangeTool,
 ]

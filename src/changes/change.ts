@@ -1,0 +1,67 @@
+import { isBuiltIn, type KubeObject, type Target } from '../kubectl/object.ts'
+import type { PatchType } from '../kubectl/write.ts'
+import { shellLine } from '../text/shell.ts'
+
+/** A change, only described. The pipeline tries it, shows it and makes it. */
+export interface Change {
+  /** `Scale Deployment cart to 3 replicas` */
+  title: string
+  /** `Scaled cart to 3 replicas`, from each object as its write left it. */
+  done(results: (KubeObject | undefined)[]): string
+  /** `cart already runs 3 replicas`, for when the dry run finds nothing to change. */
+  already?: string
+  command: string
+  /** The manifest or patch as the assistant gave it, without a Secret's values. */
+  manifest?: string
+  notes?: string[]
+  steps: Step[]
+}
+
+/** What a change does to one object. */
+export type Step = Action & {
+  target: Target
+  /** Runs with each dry run, on the object as it is. It gives warnings, or throws to refuse. */
+  check?: (live: KubeObject | undefined) => string[] | Promise<string[]>
+}
+
+export type Action =
+  | { type: 'apply'; manifest: KubeObject }
+  | {
+      type: 'patch'
+      patchType: PatchType
+      patch: unknown
+      subresource?: 'scale'
+      /** Scaling and restarting are what a field's manager expects others to do. */
+      isRoutine?: boolean
+    }
+  | { type: 'delete' }
+
+/** What the assistant asked to write. */
+export function requestOf(action: Action): unknown {
+  if (action.type === 'delete') return undefined
+  return action.type === 'apply' ? action.manifest : action.patch
+}
+
+/** `Deployment cart` */
+export function titled({ kind, name }: Target): string {
+  return `${kind.kind} ${name}`
+}
+
+/** `deployment/cart`, as a person would write it for kubectl. */
+export function reference({ kind, name }: Target): string {
+  return `${kind.kind.toLowerCase()}${isBuiltIn(kind.group) ? '' : `.${kind.group}`}/${name}`
+}
+
+export function kubectlLine(
+  context: string,
+  namespace: string | undefined,
+  ...words: string[]
+): string {
+  return shellLine([
+    'kubectl',
+    ...words,
+    ...(namespace ? ['-n', namespace] : []),
+    '--context',
+    context,
+  ])
+}

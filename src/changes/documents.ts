@@ -1,0 +1,37 @@
+import { CUT, HIDDEN } from '../redact/secrets.ts'
+import { Failure } from '../text/failure.ts'
+import { writeJson } from '../text/json.ts'
+import { readYaml } from '../text/read-yaml.ts'
+
+/** The API server's own limit on a request. */
+const MOST_BYTES = 3 * 1024 * 1024
+/** How `(hidden by Lumovi)` begins in base64, as it would in a Secret's data. */
+const HIDDEN_IN_BASE64 = btoa(HIDDEN)
+
+/** The documents in a manifest or a patch from an assistant. */
+export function readDocuments(text: string, what: 'The manifest' | 'The patch'): unknown[] {
+  const tooLarge = new Failure(`${what} is larger than 3 MB, which is the limit.`)
+  if (Buffer.byteLength(text) > MOST_BYTES) throw tooLarge
+  const documents = readYaml(text, what)
+  // Aliases can make a small text stand for a huge one.
+  if (sizeOf(documents) > MOST_BYTES) throw tooLarge
+
+  const json = writeJson(documents)
+  if (json.includes(HIDDEN) || json.includes(HIDDEN_IN_BASE64)) {
+    throw new Failure(
+      `${what} holds "${HIDDEN}", which would overwrite the real value. Leave those keys out: they keep their values.`,
+    )
+  }
+  if (json.includes(CUT)) {
+    throw new Failure(
+      `${what} holds a value that Lumovi shortened, which would overwrite the whole one. Leave that key out.`,
+    )
+  }
+  return documents
+}
+
+function sizeOf(value: unknown): number {
+  if (typeof value === 'string') return value.length
+  if (typeof value !== 'object' || value === null) return 1
+  return Object.values(value).reduce<number>((sum, item) => sum + sizeOf(item), 1)
+}

@@ -1,0 +1,52 @@
+import type { KubeObject } from '../kubectl/object.ts'
+import { valueAt } from '../text/json.ts'
+import { type Difference, keysOf } from './diff.ts'
+
+export interface Operation {
+  op: 'test' | 'add' | 'remove'
+  path: string
+  value?: unknown
+}
+
+/**
+ * A diff as a JSON patch that the server makes only if the object is the same one, and each field
+ * shown still has its old value. Other fields, such as a busy status, may change freely.
+ */
+export function guardedPatch(live: KubeObject, differences: readonly Difference[]): Operation[] {
+  const tests = new Map<string, Operation>()
+  const newMaps = new Map<string, Operation>()
+  const edits: Operation[] = []
+  // Testing against null passes where the key is absent.
+  const expect = (keys: (string | number)[]): void => {
+    tests.set(pointer(keys), {
+      op: 'test',
+      path: pointer(keys),
+      value: valueAt(live, keys) ?? null,
+    })
+  }
+
+  expect(['metadata', 'uid'])
+  for (const { path, after } of differences) {
+    const keys = keysOf(path)
+    for (let depth = 1; depth <= keys.length; depth++) {
+      const here = keys.slice(0, depth)
+      const isLast = depth === keys.length
+      const isAbsent = valueAt(live, here) === undefined
+      // An item is reached by its place in the list, so that place must still hold it.
+      if (typeof here.at(-1) === 'number') expect([...here, 'name'])
+      if ((isLast || isAbsent) && valueAt(live, here.slice(0, -1)) !== undefined) expect(here)
+      if (isAbsent && !isLast)
+        newMaps.set(pointer(here), { op: 'add', path: pointer(here), value: {} })
+    }
+    edits.push(
+      after === undefined
+        ? { op: 'remove', path: pointer(keys) }
+        : { op: 'add', path: pointer(keys), value: after },
+    )
+  }
+  return [...tests.values(), ...newMaps.values(), ...edits]
+}
+
+function pointer(keys: (string | number)[]): string {
+  return keys.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('')
+}

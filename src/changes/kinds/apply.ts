@@ -1,0 +1,126 @@
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { failedAs } from '../../kubectl/errors.ts'
+import { findKindOf } from '../../kubectl/kinds.ts'
+import { groupOf, isBuiltIn, kindName, type KubeObject } from '../../kubectl/object.ts'
+import { getObject } from '../../kubectl/objects.ts'
+import { targetOf } from '../../kubectl/paths.ts'
+import { FIELD_MANAGER } from '../../kubectl/write.ts'
+import { Failure } from '../../text/failure.ts'
+import { clip, count, plural, some } from '../../text/words.ts'
+import { type Change, kubectlLine, type Step, titled } from '../change.ts'
+import { manifestOf, objectsIn, shownManifest } from '../manifests.ts'
+
+export const MOST_OBJECTS = 20
+
+export async function applyOne(cluster: Cluster, text: string): Promise<Change> {
+  const objects = objectsIn(text)
+  if (objects.length > 1)
+    throw new Failure(
+      `Apply one object at a time: this has ${objects.length}. apply_manifests takes several.`,
+    )
+  const manifest = manifestOf(objects[0])
+  const step = await stepFor(cluster, manifest)
+  const { target } = step
+  // Any other failure will come again in the dry run, and is told there.
+  const isNew = await getObject(cluster, target).then(
+    () => false,
+    (error: unknown) => {
+      if (failedAs(error, 'Unreachable')) throw error
+      return failedAs(error, 'NotFound')
+    },
+  )
+
+  const check = (live: KubeObject | undefined): string[] => {
+    if (isNew === (live === undefined)) return []
+    throw new Failure(`it was ${isNew ? 'created' : 'deleted'} just now. Ask again`)
+  }
+  return {
+    title: `${isNew ? 'Create' : 'Change'} ${titled(target)}`,
+    done: () => `${isNew ? 'Created' : 'Changed'} ${titled(target)}`,
+    already: `${titled(target)} is already as the manifest says`,
+    command: command(cluster, `${target.name}.yaml`, target.namespace),
+    manifest: shownManifest(text, [manifest]),
+    steps: [{ ...step, check }],
+  }
+}
+
+export async function applyMany(cluster: Cluster, text: string): Promise<Change> {
+  const objects = objectsIn(text)
+  if (objects.length <= 1) return applyOne(cluster, text)
+  if (objects.length > MOST_OBJECTS)
+    throw new Failure(
+      `Apply at most ${MOST_OBJECTS} objects at a time: this has ${objects.length}.`,
+    )
+  const manifests = objects.map(manifestOf)
+  const steps: Step[] = []
+  for (const manifest of manifests) steps.push(await stepFor(cluster, manifest))
+
+  const places = steps.map(
+    ({ target }) =>
+      `${kindName(target.kind)} ${target.name}${target.namespace ? ` in ${target.namespace}` : ''}`,
+  )
+  const repeated = places.find((place, index) => places.indexOf(place) !== index)
+  if (repeated) throw new Failure(`${repeated} is there twice: give each object once.`)
+
+  const namespaces = [...new Set(steps.map(({ target }) => target.namespace).filter(Boolean))]
+  const names = (written: { kind: string; name: string }[], most: number): string =>
+    some(
+      written.map(({ kind, name }) => `${kind} ${name}`),
+      most,
+    )
+  return {
+    title: `Apply ${count(steps.length, 'object')}: ${names(
+      manifests.map(({ kind, metadata }) => ({ kind, name: metadata.name })),
+      2,
+    )}`,
+    done: (results) =>
+      `Applied ${names(
+        results.flatMap((result) =>
+          result ? { kind: result.kind, name: result.metadata.name } : [],
+        ),
+        MOST_OBJECTS,
+      )}`,
+    already: `All ${steps.length} objects are already as the manifests say`,
+    command: command(
+      cluster,
+      'manifests.yaml',
+      namespaces.length === 1 ? namespaces[0] : undefined,
+    ),
+    manifest: shownManifest(text, manifests),
+    steps,
+  }
+}
+
+async function stepFor(cluster: Cluster, manifest: KubeObject): Promise<Step> {
+  const kind = await findKindOf(cluster, manifest)
+  if (!kind) {
+    const hint = isBuiltIn(groupOf(manifest.apiVersion))
+      ? ''
+      : " If its CustomResourceDefinition isn't there yet, ask for that first."
+    throw new Failure(
+      `${cluster.name} has no kind "${clip(manifest.kind, 100)}" in ${clip(manifest.apiVersion, 100)}. list_kinds lists the ones it has.${hint}`,
+    )
+  }
+  if (!kind.verbs.includes('patch')) throw new Failure(`${plural(kind.kind)} can't be applied.`)
+  const { namespace, ...metadata } = manifest.metadata
+  if (kind.namespaced && typeof namespace !== 'string') {
+    throw new Failure(
+      `${plural(kind.kind)} are namespaced: say which namespace. Set metadata.namespace in the manifest of ${clip(metadata.name, 100)}.`,
+    )
+  }
+  const target = targetOf(kind, metadata.name, namespace)
+  return { type: 'apply', target, manifest: kind.namespaced ? manifest : { ...manifest, metadata } }
+}
+
+function command(cluster: Cluster, file: string, namespace: string | undefined): string {
+  return kubectlLine(
+    cluster.name,
+    namespace,
+    'apply',
+    '--server-side',
+    '--force-conflicts',
+    `--field-manager=${FIELD_MANAGER}`,
+    '-f',
+    file,
+  )
+}

@@ -1,0 +1,124 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { PodTemplateSpec } from 'kubernetes-types/core/v1.d.ts'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { failedAs } from '../../kubectl/errors.ts'
+import { builtIn, type KubeObject, type Target } from '../../kubectl/object.ts'
+import { getObject } from '../../kubectl/objects.ts'
+import { Failure, messageOf } from '../../text/failure.ts'
+import { without } from '../../text/json.ts'
+import { sentence } from '../../text/words.ts'
+import { type Change, kubectlLine, reference, titled } from '../change.ts'
+import { referencesIn } from '../pod-specs.ts'
+import {
+  CHANGE_CAUSE,
+  describeRevision,
+  type Revision,
+  revisionsOf,
+  templateIn,
+} from '../revisions.ts'
+import { checkRollsOut, RESTARTED_AT, whyNoRollout } from '../rollouts.ts'
+
+/** The template is fixed here: revisions are renumbered as rollouts go on. */
+export async function rollback(
+  cluster: Cluster,
+  target: Target,
+  wanted: number | undefined,
+): Promise<Change> {
+  checkRollsOut(target.kind, 'roll back')
+  const { workload, revisions, revision } = await choose(cluster, target, wanted).catch(
+    (error: unknown) => {
+      throw new Failure(`Roll back ${titled(target)} wouldn't work: ${sentence(messageOf(error))}`)
+    },
+  )
+  const { number, template, cause } = revision
+  const causePath = `/metadata/annotations/${CHANGE_CAUSE.replace('/', '~1')}`
+  const hadCause = workload.metadata.annotations?.[CHANGE_CAUSE] !== undefined
+  const patch = [
+    { op: 'test', path: '/metadata/uid', value: workload.metadata.uid },
+    { op: 'replace', path: '/spec/template', value: template },
+    // Left as it is, the undone rollout's description would pass to the restored revision.
+    ...(hadCause
+      ? [cause ? { op: 'add', path: causePath, value: cause } : { op: 'remove', path: causePath }]
+      : []),
+  ]
+  const marked = (listed: Revision): string =>
+    `Revision ${describeRevision(listed)}${listed === revision ? ' (going back to this)' : listed === revisions[0] ? ' (current)' : ''}`
+
+  return {
+    title: `Roll back ${titled(target)} to revision ${number}`,
+    done: () => `Rolled back ${target.name} to revision ${number}`,
+    already: `${target.name} already has the template of revision ${number}`,
+    command: kubectlLine(
+      cluster.name,
+      target.namespace,
+      'rollout',
+      'undo',
+      reference(target),
+      `--to-revision=${number}`,
+    ),
+    notes: revisions.filter((listed, index) => index < 5 || listed === revision).map(marked),
+    steps: [
+      {
+        type: 'patch',
+        target,
+        patchType: 'json',
+        patch,
+        check: (live) => obstacles(cluster, target, template, live),
+      },
+    ],
+  }
+}
+
+async function choose(
+  cluster: Cluster,
+  target: Target,
+  wanted: number | undefined,
+): Promise<{ workload: KubeObject; revisions: Revision[]; revision: Revision }> {
+  const workload = await getObject(cluster, target)
+  const revisions = await revisionsOf(cluster, workload)
+  const current = withoutRestart(templateIn(workload))
+  const revision = revisions.find(({ number, template }) =>
+    wanted ? number === wanted : !isDeepStrictEqual(withoutRestart(template), current),
+  )
+  if (revision) return { workload, revisions, revision }
+  const missing = wanted
+    ? `revision ${wanted}`
+    : 'earlier revision that differs by more than a restart'
+  throw new Failure(
+    `it has no ${missing}. Its revisions are: ${revisions.map(describeRevision).join('; ') || 'none'}`,
+  )
+}
+
+function withoutRestart({ metadata, spec }: PodTemplateSpec): unknown {
+  return { ...metadata, annotations: without(metadata?.annotations ?? {}, [RESTARTED_AT]), spec }
+}
+
+async function obstacles(
+  cluster: Cluster,
+  { namespace }: Target,
+  template: PodTemplateSpec,
+  live: KubeObject | undefined,
+): Promise<string[]> {
+  const needed = new Map(
+    referencesIn(template.spec)
+      .filter(({ optional }) => !optional)
+      .map((found) => [`${found.kind} ${found.name}`, found]),
+  )
+  const gone = await Promise.all(
+    [...needed].map(([label, { kind, name }]) =>
+      getObject(cluster, {
+        kind: builtIn('v1', kind, `${kind.toLowerCase()}s`),
+        name,
+        namespace,
+      }).then(
+        () => [],
+        (error: unknown) =>
+          failedAs(error, 'NotFound')
+            ? [`That revision needs the ${label}, which is gone: its pods won't start.`]
+            : [],
+      ),
+    ),
+  )
+  const why = whyNoRollout(live)
+  return [...gone.flat(), ...(why ? [`No pod is replaced yet, because ${why}.`] : [])]
+}

@@ -1,0 +1,43 @@
+import type { Container, PodSpec } from 'kubernetes-types/core/v1.d.ts'
+import { isMap } from '../text/json.ts'
+
+/** Every pod spec in an object, wherever its kind keeps it: custom workloads have them too. */
+export function podSpecsIn(value: unknown): PodSpec[] {
+  if (typeof value !== 'object' || value === null) return []
+  if (isMap(value) && Array.isArray(value['containers'])) return [value as unknown as PodSpec]
+  return Object.entries(value).flatMap(([key, item]) => (key === 'status' ? [] : podSpecsIn(item)))
+}
+
+export function containersOf({
+  containers,
+  initContainers,
+  ephemeralContainers,
+}: PodSpec): Container[] {
+  return [containers, initContainers, ephemeralContainers]
+    .flat()
+    .filter((container) => isMap(container)) as Container[]
+}
+
+export interface Reference {
+  kind: 'Secret' | 'ConfigMap'
+  name: string
+  optional: boolean
+}
+
+/** The Secrets and ConfigMaps that a pod spec names: in variables, volumes and pull secrets. */
+export function referencesIn(value: unknown, key = ''): Reference[] {
+  if (Array.isArray(value)) return value.flatMap((item) => referencesIn(item, key))
+  if (!isMap(value)) return []
+  const isSecret = /secret/i.test(key) || 'secretName' in value
+  const name = value['secretName'] ?? value['name']
+  if (typeof name === 'string' && (isSecret || key.startsWith('configMap'))) {
+    return [
+      {
+        kind: isSecret ? 'Secret' : 'ConfigMap',
+        name,
+        optional: value['optional'] === true || key === 'imagePullSecrets',
+      },
+    ]
+  }
+  return Object.entries(value).flatMap(([field, item]) => referencesIn(item, field))
+}

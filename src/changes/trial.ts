@@ -1,0 +1,30 @@
+import type { Cluster } from '../kubectl/clusters.ts'
+import type { KubeObject } from '../kubectl/object.ts'
+import type { Step } from './change.ts'
+import { previewDeletion } from './deletion/preview.ts'
+import { type DryRun, dryRun } from './dry-run.ts'
+import { warningsOf } from './warnings/index.ts'
+
+/** A dry run, and what Lumovi has to say about it. */
+export interface Trial extends DryRun {
+  /** Each of these makes Allow ask. */
+  warnings: string[]
+  notes: string[]
+}
+
+export async function tryStep(
+  cluster: Cluster,
+  step: Step,
+  live: KubeObject | undefined,
+): Promise<Trial> {
+  const own = (await step.check?.(live)) ?? []
+  const [run, preview] = await Promise.all([
+    dryRun(cluster, step, live),
+    step.type === 'delete' && live ? previewDeletion(cluster, live) : undefined,
+  ])
+  return {
+    ...run,
+    warnings: [...own, ...(preview?.warnings ?? (await warningsOf(run, cluster)))],
+    notes: preview?.notes ?? [],
+  }
+}

@@ -1,0 +1,45 @@
+import { FIELD_MANAGER } from '../../kubectl/write.ts'
+import { some } from '../../text/words.ts'
+import type { DryRun } from '../dry-run.ts'
+import { ownedChanges } from '../managed-fields.ts'
+
+export function takeover(run: DryRun): string | undefined {
+  const whose = run.conflicts ?? patchedOver(run)
+  return (
+    whose &&
+    `It takes fields over from what manages them (Helm, Argo CD, an autoscaler…), which may change them back: ${whose}`
+  )
+}
+
+/** A patch never conflicts, so the fields' managers say what it takes. */
+function patchedOver({ step, before, after }: DryRun): string | undefined {
+  if (step.type !== 'patch' || step.isRoutine || !before || !after) return undefined
+  const taken = ownedChanges(before, after).filter(
+    ({ manager }) => manager !== FIELD_MANAGER && !manager.startsWith('kubectl'),
+  )
+  return (
+    [...new Set(taken.map(({ manager }) => manager))]
+      .toSorted()
+      .map(
+        (owner) =>
+          `"${owner}" manages ${some(taken.filter(({ manager }) => manager === owner).map(({ path }) => path))}`,
+      )
+      .join('; ') || undefined
+  )
+}
+
+/** A second apply deletes what the first one set, or resets it to its default. */
+export function removal({ step, before, after }: DryRun): string | undefined {
+  if (step.type !== 'apply' || !before || !after) return undefined
+  const paths = ownedChanges(before, after)
+    .filter(
+      (change) =>
+        change.manager === FIELD_MANAGER &&
+        change.operation === 'Apply' &&
+        (change.isRemoved || !change.isNowOurs),
+    )
+    .map(({ path }) => path)
+  return paths.length > 0
+    ? `It removes fields that an earlier apply set and this manifest leaves out: ${some(paths)}`
+    : undefined
+}

@@ -1,0 +1,43 @@
+import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2.d.ts'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { failedAs } from '../../kubectl/errors.ts'
+import { builtIn, type Served } from '../../kubectl/object.ts'
+import { listObjects } from '../../kubectl/objects.ts'
+import { valueAt } from '../../text/json.ts'
+import { pathText } from '../diff.ts'
+import type { DryRun } from '../dry-run.ts'
+
+const AUTOSCALERS = builtIn('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers')
+
+export async function autoscaled(run: DryRun, cluster: Cluster): Promise<string | undefined> {
+  const { kind, name, namespace } = run.step.target
+  if (!replicasChange(run) || !namespace) return undefined
+  try {
+    const autoscalers = await listObjects<Served<HorizontalPodAutoscaler>>(cluster, AUTOSCALERS, {
+      namespace,
+    })
+    const found = autoscalers.find(
+      ({ spec }) => spec?.scaleTargetRef.kind === kind.kind && spec.scaleTargetRef.name === name,
+    )
+    if (!found?.spec) return undefined
+    const { minReplicas = 1, maxReplicas } = found.spec
+    return `It sets replicas that the autoscaler ${found.metadata.name} manages (${minReplicas} to ${maxReplicas}), which may change them back.`
+  } catch (error) {
+    if (!failedAs(error, 'Forbidden')) throw error
+    return 'It sets replicas, and this account may not list autoscalers to see whether one manages them.'
+  }
+}
+
+export function claimsLost(run: DryRun): string | undefined {
+  const change = replicasChange(run)
+  const result = run.after?.kind === 'StatefulSet' ? run.after : run.live
+  const deletesClaims =
+    valueAt(result, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenScaled']) === 'Delete'
+  if (!change || change.after >= change.before || !deletesClaims) return undefined
+  return 'Data goes: this StatefulSet deletes the claims of the pods that are scaled away.'
+}
+
+function replicasChange({ differences }: DryRun): { before: number; after: number } | undefined {
+  const difference = differences.find(({ path }) => pathText(path) === 'spec.replicas')
+  return difference && { before: Number(difference.before), after: Number(difference.after) }
+}

@@ -1,0 +1,21 @@
+import { rollback } from '../../changes/kinds/rollback.ts'
+import { askAbout } from '../asking.ts'
+import { cluster, integer, kind, name, namespace, optional, reason } from '../parameters.ts'
+import { defineTool } from '../tool.ts'
+
+export const rollbackTool = defineTool({
+  name: 'rollback',
+  title: 'Roll back',
+  description: 'Asks to roll back a Deployment, StatefulSet or DaemonSet.',
+  effect: 'changes',
+  parameters: {
+    cluster,
+    kind,
+    namespace,
+    name,
+    revision: optional(integer(1, undefined, 'Default: the last that differs')),
+    reason,
+  },
+  run: (args, call) =>
+    askAbout(call, args, (found, target) => rollback(found, target, args.revision)),
+})
