@@ -2,6 +2,7 @@ import type { Tool } from '../tool.ts'
 import { applyManifestTool } from './apply-manifest.ts'
 import { applyManifestsTool } from './apply-manifests.ts'
 import { deleteResourceTool } from './delete-resource.ts'
+import { findProblemsTool } from './find-problems.ts'
 import { getEventsTool } from './get-events.ts'
 import { getLogsTool } from './get-logs.ts'
 import { getResourceTool } from './get-resource.ts'
@@ -13,6 +14,7 @@ import { restartTool } from './restart.ts'
 import { rollbackTool } from './rollback.ts'
 import { scaleTool } from './scale.ts'
 import { waitForChangeTool } from './wait-for-change.ts'
+import { waitForReadyTool } from './wait-for-ready.ts'
 
 export const TOOLS: readonly Tool[] = [
   listClustersTool,
@@ -21,6 +23,7 @@ export const TOOLS: readonly Tool[] = [
   getResourceTool,
   getEventsTool,
   getLogsTool,
+  findProblemsTool,
   applyManifestTool,
   applyManifestsTool,
   patchResourceTool,
@@ -29,4 +32,5 @@ export const TOOLS: readonly Tool[] = [
   rollbackTool,
   deleteResourceTool,
   waitForChangeTool,
+  waitForReadyTool,
 ]

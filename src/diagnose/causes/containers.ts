@@ -1,0 +1,182 @@
+import type {
+  Container,
+  ContainerStateTerminated,
+  ContainerStatus,
+  Probe,
+} from 'kubernetes-types/core/v1.d.ts'
+import { count } from '../../text/words.ts'
+import { type KubeEvent, lastSeen } from '../events.ts'
+import type { Facts } from '../facts.ts'
+import type { Cause } from '../finding.ts'
+import { type Pod, SECRETS } from '../kinds.ts'
+import { MINUTE, timeOf } from '../time.ts'
+import { errorLines } from './error-lines.ts'
+
+/** One container of a pod, with all that is known of it. */
+export interface Subject {
+  pod: Pod
+  spec: Container
+  status: ContainerStatus
+  /** `container app` or `init container migrate`. */
+  title: string
+  /** How its last run ended, unless that was an init container's success. */
+  exit: ContainerStateTerminated | undefined
+}
+
+const SIGNALS: Record<number, string> = {
+  126: "its command can't be run",
+  127: 'command not found',
+  134: 'SIGABRT',
+  137: 'SIGKILL',
+  139: 'SIGSEGV',
+  143: 'SIGTERM',
+}
+
+export function containersOf(pod: Pod): Subject[] {
+  const subjects = (
+    noun: string,
+    specs: Container[] = [],
+    statuses: ContainerStatus[] = [],
+  ): Subject[] =>
+    statuses.map((status) => ({
+      pod,
+      spec: specs.find(({ name }) => name === status.name) ?? { name: status.name },
+      status,
+      title: `${noun} ${status.name}`,
+      exit: status.state?.terminated ?? status.lastState?.terminated,
+    }))
+  const inits = subjects(
+    'init container',
+    pod.spec?.initContainers,
+    pod.status?.initContainerStatuses,
+  )
+  const mains = subjects('container', pod.spec?.containers, pod.status?.containerStatuses)
+  const restarts = (pod.spec?.restartPolicy ?? 'Always') === 'Always'
+  const isDone = ({ status }: Subject): boolean => status.state?.terminated?.exitCode === 0
+  return [...inits.filter((it) => !isDone(it)), ...mains.filter((it) => restarts || !isDone(it))]
+}
+
+export function imagePull({ pod, spec, status, title }: Subject, facts: Facts): Cause | undefined {
+  const { reason = '', message } = status.state?.waiting ?? {}
+  if (!/Image|Registry|Signature/.test(reason)) return undefined
+  const image = spec.image ?? status.image
+  const told = facts
+    .warnings(pod)
+    .find((event) => event.message?.startsWith(`Failed to pull image "${image}"`))
+  // The runtime wraps the registry's words in several layers, each of which repeats the image.
+  const words = (told?.message ?? message)?.replace(
+    /(?:(?:Back-off pulling|failed to (?:pull(?: and unpack)?|resolve)) (?:image|reference) "[^"]*"|rpc error|ErrImagePull): |code = \w+ desc = /gi,
+    '',
+  )
+  const absent = pod.spec?.imagePullSecrets?.find(
+    ({ name }) => name && facts.find(SECRETS, name, pod.metadata.namespace) === null,
+  )
+  const secret = absent ? `, and its pull Secret ${absent.name} doesn't exist` : ''
+  return { text: `${title} can't pull image ${image} (${reason})${secret}`, evidence: [words] }
+}
+
+export function cannotStart({ status, title, exit }: Subject): Cause | undefined {
+  const { reason, message } = status.state?.waiting ?? {}
+  const started = (words: string | undefined): string | undefined =>
+    words?.replace(
+      /^.*(?:unable to start container process|starting container process caused):? /,
+      '',
+    )
+  if (reason && !/^(?:CrashLoopBackOff|ContainerCreating|PodInitializing)$/.test(reason))
+    return { text: `${title} can't start (${reason})`, evidence: [started(message)] }
+  if (exit?.reason === 'StartError' || exit?.reason === 'ContainerCannotRun')
+    return { text: `${title} can't start (${exit.reason})`, evidence: [started(exit.message)] }
+  return undefined
+}
+
+export function outOfMemory(subject: Subject, facts: Facts): Cause | undefined {
+  const { spec, title, exit } = subject
+  if (exit?.reason !== 'OOMKilled') return undefined
+  const limit = spec.resources?.limits?.['memory']
+  const where = limit ? `at its limit of ${limit}` : 'with no limit of its own'
+  return {
+    text: `${title} runs out of memory ${where} (OOMKilled, exit code ${exit.exitCode}${restartsOf(subject)})`,
+    evidence: errorLines(logOf(subject, facts), false).slice(-1),
+  }
+}
+
+export function killedByProbe(subject: Subject, facts: Facts): Cause | undefined {
+  const { spec, title, exit } = subject
+  // A process that crashes fails its probes too, so the exit has to look like a kill.
+  if (!exit || ![0, 2, 137, 143].includes(exit.exitCode)) return undefined
+  const event = probeFailure(subject, facts, /^(?:Liveness|Startup) probe/)
+  if (!event || lastSeen(event) < timeOf(exit.startedAt) - 10 * MINUTE) return undefined
+  const type = event.message?.startsWith('Startup') ? 'startup' : 'liveness'
+  return {
+    text: `${title} is killed for failing its ${type} probe${probeText(spec[`${type}Probe`], spec)} (exit code ${exit.exitCode}${restartsOf(subject)})`,
+    evidence: [event.message, ...errorLines(logOf(subject, facts), false).slice(-1)],
+  }
+}
+
+export function crash(subject: Subject, facts: Facts): Cause | undefined {
+  const { status, title, exit } = subject
+  if (!exit) return undefined
+  const notes = [
+    SIGNALS[exit.exitCode],
+    status.state?.waiting?.reason,
+    status.restartCount > 0 && count(status.restartCount, 'restart'),
+  ].filter(Boolean)
+  const ending = exit.exitCode === 0 ? ', but is meant to keep running' : ''
+  const lines = errorLines(logOf(subject, facts))
+  return {
+    text: `${title} exits with code ${exit.exitCode}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}${ending}`,
+    evidence: lines.length > 0 ? lines : errorLines(exit.message?.split('\n') ?? []),
+  }
+}
+
+export function notReady(subject: Subject, facts: Facts): Cause | undefined {
+  const { pod, spec, status, title } = subject
+  if (!status.state?.running || status.ready) return undefined
+  const log = facts.log(pod, status.name, false) ?? []
+  if (title.startsWith('init') && spec.restartPolicy !== 'Always')
+    return { text: `${title} doesn't finish`, evidence: errorLines(log) }
+
+  const type = status.started === false && spec.startupProbe ? 'startup' : 'readiness'
+  const event = probeFailure(subject, facts, /^(?:Readiness|Startup) probe/)
+  const probe = spec[`${type}Probe`]
+  if (!event && !probe) return undefined
+  return {
+    text: `${title} ${event ? 'fails' : "hasn't passed"} its ${type} probe${probeText(probe, spec)}`,
+    evidence: [event?.message, ...errorLines(log, false).slice(-2)],
+  }
+}
+
+export function probeFailure(
+  { pod, status }: Subject,
+  facts: Facts,
+  probe: RegExp,
+): KubeEvent | undefined {
+  const isIts = (path?: string): boolean => !path || path.endsWith(`{${status.name}}`)
+  return facts
+    .warnings(pod)
+    .find((event) => probe.test(event.message ?? '') && isIts(event.involvedObject.fieldPath))
+}
+
+function probeText(probe: Probe | undefined, { ports = [] }: Container): string {
+  const { httpGet, tcpSocket, grpc, exec } = probe ?? {}
+  const port = (httpGet ?? tcpSocket ?? grpc)?.port
+  if (port === undefined) return exec?.command ? ` \`${exec.command.join(' ')}\`` : ''
+  const isDeclared =
+    ports.length === 0 || ports.some((it) => it.containerPort === port || it.name === port)
+  const declared = isDeclared
+    ? ''
+    : `, though it declares port ${ports.map((it) => it.containerPort).join(', ')}`
+  return ` ${httpGet ? `GET ${httpGet.path ?? '/'} ` : ''}on port ${port}${declared}`
+}
+
+function restartsOf({ status }: Subject): string {
+  return status.restartCount > 0 ? `, ${count(status.restartCount, 'restart')}` : ''
+}
+
+/** The log of the run that ended. The node may have dropped either one, so the other is tried next. */
+function logOf({ pod, status }: Subject, facts: Facts): string[] {
+  const previous = !status.state?.terminated
+  const log = facts.log(pod, status.name, previous)
+  if (!log || errorLines(log).length > 0 || status.state?.running) return log ?? []
+  return facts.log(pod, status.name, !previous) ?? []
+}

@@ -1,0 +1,158 @@
+import type { KubeObject } from '../../kubectl/object.ts'
+import { valueAt } from '../../text/json.ts'
+import { best } from '../collections.ts'
+import type { Facts } from '../facts.ts'
+import { type Cause, refOf } from '../finding.ts'
+import { conditionWith } from '../health/conditions.ts'
+import { healthOf } from '../health/index.ts'
+import { NODES, type Pod } from '../kinds.ts'
+import { MINUTE, timeOf } from '../time.ts'
+import {
+  cannotStart,
+  containersOf,
+  crash,
+  imagePull,
+  killedByProbe,
+  notReady,
+  outOfMemory,
+  type Subject,
+} from './containers.ts'
+import { deletionCause } from './deletion.ts'
+import { hasStarted, missingConfig } from './references.ts'
+import { claimsOf, unscheduled } from './scheduling.ts'
+
+type Rule<T> = (subject: T, facts: Facts) => Cause | undefined
+
+/** In both lists, the first rule that knows a cause gives it. */
+const POD_RULES: Rule<Pod>[] = [
+  onFailedNode,
+  deletionCause,
+  stopped,
+  unscheduled,
+  missingConfig,
+  notSetUp,
+  failingContainer,
+  closedGate,
+]
+const CONTAINER_RULES: Rule<Subject>[] = [
+  imagePull,
+  runsUnready,
+  cannotStart,
+  outOfMemory,
+  killedByProbe,
+  crash,
+]
+
+export function podCause(pod: Pod, facts: Facts): Cause {
+  return firstOf(POD_RULES, pod, facts) ?? symptom(pod, facts)
+}
+
+/** For when no cause is known: what is seen, and the latest warning. */
+export function symptom(object: KubeObject, facts: Facts): Cause {
+  const { label, reason } = healthOf(object, facts.now)
+  return { text: reason ?? label, evidence: [facts.warnings(object)[0]?.message] }
+}
+
+function firstOf<T>(rules: Rule<T>[], subject: T, facts: Facts): Cause | undefined {
+  for (const rule of rules) {
+    const cause = rule(subject, facts)
+    if (cause) return cause
+  }
+  return undefined
+}
+
+export function nodeOf({ spec }: Pod, facts: Facts): KubeObject | null | undefined {
+  if (!spec?.nodeName) return undefined
+  if (facts.namespace || !facts.survey.has(NODES.kind)) return facts.find(NODES, spec.nodeName)
+  return facts.surveyed({ kind: NODES.kind, name: spec.nodeName }) ?? null
+}
+
+function onFailedNode(pod: Pod, facts: Facts): Cause | undefined {
+  // A container that is known to fail would fail on any node.
+  if (
+    pod.status?.phase !== 'Failed' &&
+    !pod.metadata.deletionTimestamp &&
+    healthOf(pod, facts.now).level === 'critical'
+  )
+    return undefined
+  const node = nodeOf(pod, facts)
+  if (!node) return undefined
+  const { level, label, reason } = healthOf(node, facts.now)
+  const isEvicted = pod.status?.reason === 'Evicted' && label.endsWith('Pressure')
+  if (
+    !isEvicted &&
+    (level !== 'critical' || (pod.status?.phase === 'Failed' && !pod.status.reason))
+  )
+    return undefined
+  return {
+    text: `its node ${node.metadata.name} reports ${label}`,
+    evidence: [reason],
+    culprits: [refOf(node)],
+  }
+}
+
+/** Evicted, refused by its node, or past its deadline. */
+function stopped({ status }: Pod): Cause | undefined {
+  if (status?.phase !== 'Failed' || !status.reason) return undefined
+  return { text: `its pod was stopped by its node (${status.reason})`, evidence: [status.message] }
+}
+
+function notSetUp(pod: Pod, facts: Facts): Cause | undefined {
+  if (pod.status?.phase !== 'Pending' || hasStarted(pod)) return undefined
+  const warnings = facts.warnings(pod).filter(({ reason }) => reason !== 'FailedScheduling')
+  // The timeout that follows a failed mount says less than the failure.
+  const warning =
+    warnings.find(({ message }) => !message?.includes('timed out waiting')) ?? warnings[0]
+  if (!warning) {
+    const { nodeName } = pod.spec ?? {}
+    return {
+      text:
+        nodeOf(pod, facts) === null
+          ? `its node ${nodeName} doesn't exist`
+          : `node ${nodeName} hasn't started its pod`,
+    }
+  }
+  const isVolume = /Mount|Volume/.test(warning.reason ?? '')
+  return {
+    text: `its pod can't ${isVolume ? 'get a volume' : 'be set up'} on node ${pod.spec?.nodeName} (${warning.reason})`,
+    evidence: [warning.message],
+    culprits: claimsOf(pod).filter((claim) => {
+      const volume = valueAt(facts.surveyed(claim), ['spec', 'volumeName'])
+      return typeof volume === 'string' && warning.message?.includes(`"${volume}"`)
+    }),
+  }
+}
+
+function failingContainer(pod: Pod, facts: Facts): Cause | undefined {
+  const subject = best(containersOf(pod), urgency)
+  return subject && urgency(subject) > 0 ? firstOf(CONTAINER_RULES, subject, facts) : undefined
+}
+
+/** One that is down comes before one that is unready, and that before one that restarted lately. */
+function urgency({ status, exit }: Subject): number {
+  const { waiting, running } = status.state ?? {}
+  if (waiting && !exit && /^(?:ContainerCreating|PodInitializing)$/.test(waiting.reason ?? ''))
+    return 0
+  if (!running) return 3
+  const recency = timeOf(exit?.finishedAt) / Number.MAX_SAFE_INTEGER
+  return (status.ready ? 0 : 2) + recency
+}
+
+/** A run that has long outlived the last one isn't explained by how that one ended. */
+function runsUnready(subject: Subject, facts: Facts): Cause | undefined {
+  const { status, exit } = subject
+  const lastRun = timeOf(exit?.finishedAt) - timeOf(exit?.startedAt)
+  const thisRun = facts.now - timeOf(status.state?.running?.startedAt)
+  return !exit || thisRun > Math.min(lastRun, 10 * MINUTE) + MINUTE
+    ? notReady(subject, facts)
+    : undefined
+}
+
+function closedGate(pod: Pod): Cause | undefined {
+  const gate = pod.spec?.readinessGates?.find(
+    ({ conditionType }) => !conditionWith(pod, conditionType, 'True'),
+  )
+  if (!gate) return undefined
+  const evidence = [conditionWith(pod, gate.conditionType, 'False')?.message]
+  return { text: `its readiness gate ${gate.conditionType} isn't met`, evidence }
+}

@@ -1,0 +1,81 @@
+import type { StatefulSet } from 'kubernetes-types/apps/v1.d.ts'
+import { age } from '../../text/words.ts'
+import { best } from '../collections.ts'
+import type { Facts } from '../facts.ts'
+import type { Cause } from '../finding.ts'
+import { healthOf } from '../health/index.ts'
+import type { Pod, Workload } from '../kinds.ts'
+import { describeChange, isOfRevision, revisionsOf } from '../revisions.ts'
+import { createdAt, HOUR } from '../time.ts'
+import { withDependency } from './dependency.ts'
+import { podCause } from './pod.ts'
+
+/** An older change is no lead, unless the pods before it still run. */
+const RECENT = 24 * HOUR
+
+/** The pod that tells the most: a live one, of the newest revision, that fails outright. */
+export function examplePod(pods: readonly Pod[], now: number): Pod | undefined {
+  const isLive = (pod: Pod): boolean =>
+    pod.status?.phase !== 'Failed' && !pod.metadata.deletionTimestamp
+  const live = pods.some(isLive) ? pods.filter(isLive) : pods
+  const newest = best(live, createdAt)
+  const revision = ({ metadata: { labels } }: Pod): string | undefined =>
+    labels?.['pod-template-hash'] ?? labels?.['controller-revision-hash']
+  const current = live.filter((pod) => newest && revision(pod) === revision(newest))
+  return best(
+    current,
+    (pod) => createdAt(pod) + (healthOf(pod, now).level === 'critical' ? now : 0),
+  )
+}
+
+/** A pod's cause, and what the workload's rollouts have to do with it. */
+export function workloadCause(
+  workload: Workload,
+  pods: readonly Pod[],
+  facts: Facts,
+): Cause | undefined {
+  const [current, previous] = revisionsOf(workload, facts) ?? []
+  const currentPods = pods.filter((pod) => current && isOfRevision(pod, current))
+  const pod = examplePod(currentPods.length > 0 ? currentPods : pods, facts.now)
+  if (!pod) return undefined
+  const cause = withDependency(podCause(pod, facts), pod, facts)
+
+  if (isLeftBehind(workload, pod)) {
+    const text = `Pod ${pod.metadata.name} is still on an old revision, and won't be replaced until it is deleted: ${cause.text}`
+    return { ...cause, text }
+  }
+  if (!current || !previous) return cause
+  if (currentPods.length === 0)
+    return { ...cause, text: `${cause.text}, in a pod from before revision ${current.number}` }
+
+  const oldPodsServe = currentPods.length === pods.length && hasOldPods(workload)
+  if (!oldPodsServe && current.at && facts.now - current.at > RECENT) return cause
+  // If the pods before it fail too, the change isn't where this began.
+  const link = currentPods.length === pods.length ? ', since' : '; older pods fail too, and'
+  const when = current.at ? ` ${age(current.at, facts.now)} ago` : ''
+  const change = `revision ${current.number} ${describeChange(previous.template, current.template)}${when}`
+  return {
+    ...cause,
+    text: `${cause.text}${link} ${change}${oldPodsServe ? '; the old pods still serve' : ''}`,
+  }
+}
+
+/** A StatefulSet waits for its broken pod to be ready before it replaces it, even after a fix. */
+export function isLeftBehind(workload: Workload, pod: Pod): boolean {
+  if (workload.kind !== 'StatefulSet' || pod.metadata.deletionTimestamp) return false
+  const { spec, status } = workload as StatefulSet
+  const ordinal = Number(/\d+$/.exec(pod.metadata.name)?.[0])
+  const isMeant = ordinal < (spec?.updateStrategy?.rollingUpdate?.partition ?? 0)
+  return (
+    !isMeant &&
+    status?.updateRevision !== undefined &&
+    !isOfRevision(pod, { name: status.updateRevision })
+  )
+}
+
+function hasOldPods({ status }: Workload): boolean {
+  const counts = (status ?? {}) as Record<string, number | undefined>
+  const updated = counts['updatedReplicas'] ?? counts['updatedNumberScheduled'] ?? 0
+  const all = counts['replicas'] ?? counts['currentNumberScheduled'] ?? 0
+  return all > updated && (counts['readyReplicas'] ?? counts['numberReady'] ?? 0) > 0
+}

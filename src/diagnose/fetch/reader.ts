@@ -1,0 +1,106 @@
+import pLimit, { type LimitFunction } from 'p-limit'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { ClusterFailure, failedAs } from '../../kubectl/errors.ts'
+import { type Kind, kindName, type KubeObject } from '../../kubectl/object.ts'
+import {
+  type Form,
+  getObject,
+  ifAbsent,
+  listPage,
+  type Page,
+  type Selection,
+} from '../../kubectl/objects.ts'
+import { messageOf } from '../../text/failure.ts'
+import { SECOND } from '../time.ts'
+
+const PATIENCE = 5 * SECOND
+/** A one-shot read is a process, and a proxied one only a request. */
+const AT_ONCE = { proxy: 32, 'one-shot': 6 }
+const PAGE_SIZE = { objects: 500, metadata: 2000, table: 20_000, 'table with metadata': 2000 }
+
+/** The reads of one stage of a diagnosis: a few at once, each with a time limit, all with a deadline. */
+export class Reader {
+  readonly cluster: Cluster
+  /** Why a kind couldn't be checked, by its name. */
+  readonly gaps: Map<string, string>
+  readonly #signal: AbortSignal | undefined
+  readonly #deadline: number
+  readonly #limit: LimitFunction
+
+  constructor(
+    cluster: Cluster,
+    time: number,
+    signal?: AbortSignal,
+    gaps = new Map<string, string>(),
+  ) {
+    this.cluster = cluster
+    this.gaps = gaps
+    this.#signal = signal
+    this.#deadline = Date.now() + time
+    this.#limit = pLimit(AT_ONCE[cluster.reads])
+  }
+
+  /** The next stage, with time of its own. */
+  stage(time: number): Reader {
+    return new Reader(this.cluster, time, this.#signal, this.gaps)
+  }
+
+  read<T>(read: (signal: AbortSignal) => Promise<T>, patience: number = PATIENCE): Promise<T> {
+    return this.#limit(async () => {
+      this.#signal?.throwIfAborted()
+      const time = Math.min(patience, this.#deadline - Date.now())
+      const late = new ClusterFailure('Late', 'no answer in time')
+      if (time <= 0) throw late
+
+      const stop = new AbortController()
+      const cancel = (): void => stop.abort(this.#signal?.reason)
+      const timer = setTimeout(() => stop.abort(late), time)
+      this.#signal?.addEventListener('abort', cancel)
+      try {
+        return await new Promise<T>((resolve, reject) => {
+          stop.signal.addEventListener('abort', () => reject(stop.signal.reason))
+          read(stop.signal).then(resolve, reject)
+        })
+      } finally {
+        clearTimeout(timer)
+        this.#signal?.removeEventListener('abort', cancel)
+      }
+    })
+  }
+
+  get(kind: Kind, name: string, namespace?: string): Promise<KubeObject | undefined> {
+    const target = { kind, name, namespace }
+    return this.read((signal) => getObject(this.cluster, target, signal).catch(ifAbsent))
+  }
+
+  async *pages(kind: Kind, selection: Selection, form: Form): AsyncGenerator<Page<KubeObject>> {
+    // One-shot reads bring whole objects, whatever the form.
+    const limit = PAGE_SIZE[this.cluster.reads === 'proxy' ? form : 'objects']
+    let next: string | undefined
+    do {
+      const page = await this.read((signal) =>
+        listPage(this.cluster, kind, { ...selection, signal }, { form, limit, next }),
+      )
+      yield page
+      next = page.next
+    } while (next)
+  }
+
+  async list(kind: Kind, selection: Selection, form: Form = 'objects'): Promise<KubeObject[]> {
+    const objects: KubeObject[] = []
+    for await (const page of this.pages(kind, selection, form)) {
+      if (page.form === 'objects') for (const item of page.items) objects.push(item)
+    }
+    return objects
+  }
+
+  /** Notes a read that failed. One that failed because the call was cancelled ends the diagnosis. */
+  noteGap(what: Kind | string | undefined, error: unknown): undefined {
+    this.#signal?.throwIfAborted()
+    if (what === undefined) return
+    const why = failedAs(error, 'Forbidden') ? FORBIDDEN : messageOf(error)
+    this.gaps.set(typeof what === 'string' ? what : kindName(what), why)
+  }
+}
+
+export const FORBIDDEN = 'forbidden: this account may not list them'

@@ -1,0 +1,73 @@
+import { groupOf, kindName, type KubeObject } from '../kubectl/object.ts'
+import type { Facts } from './facts.ts'
+import type { Health } from './health/index.ts'
+
+/** Names an object, which may not exist. `kind` is as the tools take it. */
+export interface Ref {
+  kind: string
+  name: string
+  namespace?: string | undefined
+}
+
+export interface Cause {
+  text: string
+  /** Lines quoted from logs, events or conditions. */
+  evidence?: (string | undefined)[]
+  /** What is really at fault. Findings with one culprit are one problem. */
+  culprits?: Ref[]
+  /** What else suffers, where that took a further read to learn. */
+  affects?: Ref[] | undefined
+  /** For a missing thing that was looked up just now: whether it still is missing. */
+  stillHolds?: boolean | undefined
+}
+
+/** Something that is unwell. Several findings may come down to one problem. */
+export interface Finding {
+  ref: Ref
+  /** Absent where only a reference to it is known. */
+  object?: KubeObject | undefined
+  health: Health
+  /** Its pods and other parts that suffer, the best example first. */
+  parts?: Ref[]
+  /** Worth telling only as a consequence of its culprit. */
+  isConsequence?: boolean
+  /** Apart from the finding, so that only the problems that are shown cost further reads. */
+  explain(facts: Facts): Cause
+}
+
+export function refOf({ apiVersion, kind, metadata }: KubeObject): Ref {
+  return refTo({ apiVersion, kind, name: metadata.name }, metadata.namespace)
+}
+
+/** Reads an owner reference, an event's object, an autoscaler's target and their like. */
+export function refTo(
+  { apiVersion = '', kind = '', name = '' }: { apiVersion?: string; kind?: string; name?: string },
+  namespace: string | undefined,
+): Ref {
+  return { kind: kindName({ kind, group: groupOf(apiVersion) }), name, namespace }
+}
+
+export function controllerOf({ metadata }: KubeObject): Ref | undefined {
+  // A static pod's mirror names its node, which doesn't manage it.
+  const owner = metadata.ownerReferences?.find((it) => it.controller && it.kind !== 'Node')
+  return owner && refTo(owner, metadata.namespace)
+}
+
+export function keyOf({ kind, namespace, name }: Ref): string {
+  return `${kind}/${namespace ?? ''}/${name}`
+}
+
+export function nameOf({ kind, name }: Ref): string {
+  return `${kind}/${name}`
+}
+
+/** A finding whose cause is known without further reads. */
+export function found(object: KubeObject, health: Health, cause: Cause): Finding {
+  return { ref: refOf(object), object, health, explain: () => cause }
+}
+
+/** A finding that stands only if one of `culprits` is a problem. */
+export function consequence(object: KubeObject, culprits: Ref[]): Finding {
+  const health: Health = { label: 'Affected', level: 'warning' }
+  return { ...found(object, health, { text: '', culprits }), isConsequence: true }
+}

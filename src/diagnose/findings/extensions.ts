@@ -1,0 +1,55 @@
+import { readyEndpoints } from '../causes/dependency.ts'
+import type { Facts } from '../facts.ts'
+import { type Cause, type Finding, found } from '../finding.ts'
+import { healthOf, isUnwell } from '../health/index.ts'
+import { API_SERVICES, SERVICES, WEBHOOKS } from '../kinds.ts'
+import { some } from '../../text/words.ts'
+import { distinct } from '../collections.ts'
+import { serviceAt } from './routes.ts'
+
+type Backend = { name: string; namespace: string }
+
+export function webhookFindings(facts: Facts): Finding[] {
+  return WEBHOOKS.flatMap((kind) => facts.all(kind)).flatMap((configuration) => {
+    for (const { name, failurePolicy, clientConfig, rules = [] } of configuration.webhooks ?? []) {
+      const backend = clientConfig.service
+      const cause =
+        failurePolicy !== 'Ignore' && backend && isInScope(backend, facts) && outage(backend, facts)
+      if (!cause) continue
+      const resources = some(
+        distinct(rules.flatMap((rule) => (rule as { resources?: string[] }).resources ?? [])),
+        3,
+      )
+      const text = `${cause.text}, so webhook ${name} refuses the changes to ${resources} that it covers (failurePolicy: Fail)`
+      return found(configuration, { label: 'Unavailable', level: 'critical' }, { ...cause, text })
+    }
+    return []
+  })
+}
+
+export function apiServiceFindings(facts: Facts): Finding[] {
+  return facts.all(API_SERVICES).flatMap((api) => {
+    const { reason, ...health } = healthOf(api, facts.now)
+    const backend = api.spec?.service
+    if (!backend || !isUnwell(health) || !isInScope(backend, facts)) return []
+    const cause = outage(backend, facts) ?? {
+      text: `its Service ${backend.namespace}/${backend.name} doesn't answer`,
+    }
+    return found(api, health, { ...cause, evidence: [reason] })
+  })
+}
+
+function isInScope({ namespace }: Backend, facts: Facts): boolean {
+  return !facts.namespace || facts.namespace === namespace
+}
+
+function outage({ name, namespace }: Backend, facts: Facts): Cause | undefined {
+  const service = serviceAt({ name, namespace }, facts)
+  const its = `its Service ${namespace}/${name}`
+  const culprits = [{ kind: SERVICES.kind, name, namespace }]
+  if (service === null) return { text: `${its} doesn't exist`, culprits }
+  if (!service || service.spec?.type === 'ExternalName') return undefined
+  return readyEndpoints(service, facts, true) === 0
+    ? { text: `${its} has no ready endpoints`, culprits }
+    : undefined
+}

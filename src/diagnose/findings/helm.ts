@@ -1,0 +1,48 @@
+import type { KubeObject } from '../../kubectl/object.ts'
+import { age } from '../../text/words.ts'
+import { best, groupBy } from '../collections.ts'
+import type { Facts } from '../facts.ts'
+import { type Finding, refOf } from '../finding.ts'
+import { JOBS, SECRETS, WORKLOADS } from '../kinds.ts'
+import { createdAt } from '../time.ts'
+
+/** Helm keeps a Secret for each revision, whose labels tell all that is needed. */
+export function helmFindings(facts: Facts): Finding[] {
+  const label = ({ metadata }: KubeObject, key: string): string => metadata.labels?.[key] ?? ''
+  const releases = groupBy(
+    facts.all(SECRETS),
+    (it) => `${it.metadata.namespace}/${label(it, 'name')}`,
+  )
+
+  return [...releases].flatMap(([key, records]) => {
+    const latest = best(records, (record) => Number(label(record, 'version')))
+    const status = latest && label(latest, 'status')
+    if (!latest || !status || !/^(?:failed|pending-|uninstalling)/.test(status)) return []
+    const revision = `Helm release ${label(latest, 'name')}: revision ${label(latest, 'version')}`
+    const began = age(Number(label(latest, 'modifiedAt')) * 1000 || createdAt(latest), facts.now)
+    const text =
+      status === 'failed'
+        ? `${revision} failed ${began} ago; \`helm history\` has its error`
+        : `${revision} has been ${status} for ${began}; unless Helm is still at work on it, it blocks upgrades until it is rolled back`
+    const parts = (facts.derive(byRelease).get(key) ?? []).map(refOf)
+    return {
+      ref: {
+        kind: 'Helm release',
+        name: label(latest, 'name'),
+        namespace: latest.metadata.namespace,
+      },
+      object: latest,
+      health: { label: status, level: 'warning' },
+      // A release that is stuck needs a cure of its own, whatever became of its workloads.
+      explain: () => ({ text, culprits: status === 'failed' ? parts : [] }),
+    }
+  })
+}
+
+function byRelease(facts: Facts): Map<string, KubeObject[]> {
+  const objects = [...WORKLOADS, JOBS].flatMap((kind) => facts.all<KubeObject>(kind))
+  return groupBy(objects, ({ metadata: { annotations = {} } }) => {
+    const name = annotations['meta.helm.sh/release-name']
+    return name && `${annotations['meta.helm.sh/release-namespace']}/${name}`
+  })
+}

@@ -1,0 +1,33 @@
+import type { Facts } from '../facts.ts'
+import type { Finding } from '../finding.ts'
+import { apiServiceFindings, webhookFindings } from './extensions.ts'
+import { helmFindings } from './helm.ts'
+import { jobFindings } from './jobs.ts'
+import { customFindings, deletionFindings, nodeFindings } from './others.ts'
+import { isRouting, routeFindings } from './routes.ts'
+import { autoscalerFindings, budgetFindings } from './scaling.ts'
+import { serviceFindings } from './services.ts'
+import { storageFindings } from './storage.ts'
+import { otherPodFindings, workloadFindings } from './workloads.ts'
+
+/** Of two findings about one object, the earlier stands. */
+const RULES: ((facts: Facts) => Finding[])[] = [
+  nodeFindings,
+  deletionFindings,
+  workloadFindings,
+  jobFindings,
+  otherPodFindings,
+  storageFindings,
+  serviceFindings,
+  routeFindings,
+  autoscalerFindings,
+  budgetFindings,
+  webhookFindings,
+  apiServiceFindings,
+  helmFindings,
+  (facts) => customFindings(facts, isRouting),
+]
+
+export function findingsOf(facts: Facts): Finding[] {
+  return RULES.flatMap((rule) => rule(facts))
+}

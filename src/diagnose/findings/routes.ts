@@ -1,0 +1,182 @@
+import type { Ingress } from 'kubernetes-types/networking/v1.d.ts'
+import type { KubeObject, Served } from '../../kubectl/object.ts'
+import { some } from '../../text/words.ts'
+import { distinct } from '../collections.ts'
+import type { Facts } from '../facts.ts'
+import { type Cause, consequence, type Finding, found, type Ref, refOf } from '../finding.ts'
+import { healthOf, isUnwell } from '../health/index.ts'
+import { INGRESS_CLASSES, INGRESSES, SECRETS, type Service, SERVICES } from '../kinds.ts'
+import { likeness, nearestFirst } from '../labels.ts'
+import { customFinding } from './others.ts'
+
+const GATEWAY_API = 'gateway.networking.k8s.io'
+
+/** A reference in the Gateway API. */
+interface Link {
+  group?: string
+  kind?: string
+  name: string
+  namespace?: string
+  port?: number
+}
+
+interface RoutingSpec {
+  parentRefs?: Link[]
+  rules?: { backendRefs?: Link[] }[]
+  listeners?: { tls?: { certificateRefs?: Link[] } }[]
+}
+
+/** Where an Ingress, a route or a Gateway leads. */
+interface Leads {
+  backends: (Ref & { port?: string | number | undefined })[]
+  secrets: Ref[]
+  gateways: Ref[]
+}
+
+export function isRouting({ apiVersion, kind }: KubeObject): boolean {
+  return apiVersion.startsWith(`${GATEWAY_API}/`) && /Route$|^Gateway$/.test(kind)
+}
+
+export function routeFindings(facts: Facts): Finding[] {
+  const routes = [...facts.survey].flatMap(([kind, objects]) =>
+    kind.endsWith(GATEWAY_API) ? objects.filter(isRouting) : [],
+  )
+  return [...facts.all(INGRESSES), ...routes].flatMap((route) => {
+    if (route.metadata.deletionTimestamp) return []
+    const leads =
+      route.kind === 'Ingress' ? ingressLeads(route as Served<Ingress>) : gatewayLeads(route)
+    const causes = [
+      ...leads.backends.map((backend) => backendCause(backend, facts)),
+      ...leads.secrets.map((secret) => secretCause(secret, facts)),
+      ...leads.gateways.map((gateway) => gatewayCause(gateway, facts)),
+      route.kind === 'Ingress' ? classCause(route as Served<Ingress>, facts) : undefined,
+    ].filter((cause) => cause !== undefined)
+
+    if (causes.length > 0) {
+      const text = distinct(causes.map((cause) => cause.text))
+        .slice(0, 3)
+        .join('; ')
+      const culprits = causes.length === 1 ? causes[0]?.culprits : []
+      return found(
+        route,
+        { label: 'Broken reference', level: 'critical' },
+        { text, culprits, stillHolds: true },
+      )
+    }
+    if (isUnwell(healthOf(route, facts.now))) return customFinding(route, facts, leads.gateways)
+    return consequence(route, leads.backends)
+  })
+}
+
+function ingressLeads({ metadata: { namespace }, spec }: Served<Ingress>): Leads {
+  const paths = (spec?.rules ?? []).flatMap(({ http }) => http?.paths ?? [])
+  const services = [spec?.defaultBackend, ...paths.map(({ backend }) => backend)].flatMap(
+    (it) => it?.service ?? [],
+  )
+  return {
+    // AWS's controller reads this port name as an action, with no Service behind it.
+    backends: services
+      .filter(({ port }) => port?.name !== 'use-annotation')
+      .map(({ name, port }) => ({
+        kind: SERVICES.kind,
+        name,
+        namespace,
+        port: port?.name ?? port?.number,
+      })),
+    secrets: (spec?.tls ?? []).flatMap(({ secretName: name }) =>
+      name ? { kind: SECRETS.kind, name, namespace } : [],
+    ),
+    gateways: [],
+  }
+}
+
+function gatewayLeads({ metadata, spec }: KubeObject): Leads {
+  const { parentRefs = [], rules = [], listeners = [] } = (spec ?? {}) as RoutingSpec
+  const resolve = (links: Link[], kind: string, group = ''): Leads['backends'] =>
+    links
+      .filter((link) => (link.kind ?? kind) === kind && (link.group ?? group) === group)
+      .map(({ name, port, namespace = metadata.namespace }) => ({
+        kind: group ? `${kind}.${group}` : kind,
+        name,
+        namespace,
+        port,
+      }))
+  return {
+    backends: resolve(
+      rules.flatMap((rule) => rule.backendRefs ?? []),
+      'Service',
+    ),
+    secrets: resolve(
+      listeners.flatMap(({ tls }) => tls?.certificateRefs ?? []),
+      'Secret',
+    ),
+    gateways: resolve(parentRefs, 'Gateway', GATEWAY_API),
+  }
+}
+
+/** `null` if the Service doesn't exist. The survey can only vouch for what it holds, so absence is checked. */
+export function serviceAt(
+  { name, namespace }: Omit<Ref, 'kind'>,
+  facts: Facts,
+): Service | null | undefined {
+  const surveyed = facts.surveyed({ kind: SERVICES.kind, name, namespace }) as Service | undefined
+  return surveyed ?? facts.find(SERVICES, name, namespace)
+}
+
+function backendCause(backend: Leads['backends'][number], facts: Facts): Cause | undefined {
+  const { name, namespace, port } = backend
+  const service = serviceAt(backend, facts)
+  if (service === null) {
+    const names = facts
+      .all(SERVICES)
+      .flatMap(({ metadata }) => (metadata.namespace === namespace ? metadata.name : []))
+    const near = nearestFirst(names, name).find((other) => likeness(other, name) > 0.5)
+    return {
+      text: `it leads to Service ${name}, which doesn't exist${near ? ` (${near} does)` : ''}`,
+      culprits: [backend],
+    }
+  }
+  const ports = service?.spec?.ports ?? []
+  if (!service || port === undefined || service.spec?.type === 'ExternalName') return undefined
+  if (ports.some((it) => it.port === port || it.name === port)) return undefined
+  const offered = some(ports.map((it) => (it.name ? `${it.port} (${it.name})` : `${it.port}`)))
+  return { text: `it leads to port ${port} of Service ${name}, which has only ${offered}` }
+}
+
+function secretCause(secret: Ref, facts: Facts): Cause | undefined {
+  const { name, namespace } = secret
+  const secrets = facts.list(SECRETS, {
+    namespace,
+    labelSelector: 'owner!=helm',
+    form: 'metadata',
+    isNeeded: true,
+  })
+  if (!secrets || secrets.some(({ metadata }) => metadata.name === name)) return undefined
+  const certificates = (facts.survey.get('Certificate.cert-manager.io') ?? []).filter(
+    ({ metadata, spec }) =>
+      metadata.namespace === namespace &&
+      (spec as { secretName?: string } | undefined)?.secretName === name,
+  )
+  return {
+    text: `its TLS Secret ${name} doesn't exist`,
+    culprits: [...certificates.map(refOf), secret],
+  }
+}
+
+function gatewayCause(gateway: Ref, facts: Facts): Cause | undefined {
+  const isInScope =
+    facts.survey.has(gateway.kind) && (facts.namespace ?? gateway.namespace) === gateway.namespace
+  if (!isInScope || facts.surveyed(gateway)) return undefined
+  return { text: `its Gateway ${gateway.name} doesn't exist`, culprits: [gateway] }
+}
+
+/** Some controllers need no IngressClass, so this counts only in a cluster that has some. */
+function classCause({ spec, status }: Served<Ingress>, facts: Facts): Cause | undefined {
+  const name = spec?.ingressClassName
+  if (!name || status?.loadBalancer?.ingress?.length) return undefined
+  const names = (facts.list(INGRESS_CLASSES) ?? []).map(({ metadata }) => metadata.name)
+  if (names.length === 0 || names.includes(name)) return undefined
+  return {
+    text: `it has no address, and its IngressClass ${name} doesn't exist (there are: ${some(names, 3)})`,
+  }
+}

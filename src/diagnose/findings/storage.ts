@@ -1,0 +1,86 @@
+import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1.d.ts'
+import type { Served } from '../../kubectl/object.ts'
+import { fieldIs } from '../../kubectl/paths.ts'
+import { some } from '../../text/words.ts'
+import { symptom } from '../causes/pod.ts'
+import { EVENTS, type KubeEvent, newestFirst } from '../events.ts'
+import type { Facts } from '../facts.ts'
+import { type Cause, type Finding, found, type Ref, refOf } from '../finding.ts'
+import { healthOf, isUnwell } from '../health/index.ts'
+import { CLAIMS, STORAGE_CLASSES, VOLUMES } from '../kinds.ts'
+import { nearestFirst } from '../labels.ts'
+import { A_MOMENT, createdAt } from '../time.ts'
+
+type Claim = Served<PersistentVolumeClaim>
+
+export function storageFindings(facts: Facts): Finding[] {
+  const claims = facts.all(CLAIMS).flatMap((claim) => {
+    const health = healthOf(claim, facts.now)
+    if (claim.metadata.deletionTimestamp || !isUnwell(health)) return []
+    if (claim.status?.phase === 'Pending' && isOnItsWay(claim, facts)) return []
+    return {
+      ref: refOf(claim),
+      object: claim,
+      health,
+      explain: (known: Facts) => claimCause(claim, known),
+    }
+  })
+  const volumes = facts.all(VOLUMES).filter(({ status }) => status?.phase === 'Failed')
+  return [...claims, ...volumes.map((it) => found(it, healthOf(it, facts.now), symptom(it, facts)))]
+}
+
+export function isBeingProvisioned(ref: Ref, facts: Facts): boolean {
+  const claim = facts.surveyed(ref) as Claim | undefined
+  return claim !== undefined && (claim.status?.phase === 'Bound' || isOnItsWay(claim, facts))
+}
+
+/** It waits for its first consumer, or its provisioner has had only a moment. */
+function isOnItsWay(claim: Claim, facts: Facts): boolean {
+  const classes = facts.list(STORAGE_CLASSES)
+  if (healthOf(claim, facts.now, classes).level === 'neutral') return true
+  if (facts.warnings(claim).length > 0) return false
+  const isNew = facts.now - createdAt(claim) < A_MOMENT
+  if (classes)
+    return isNew && classes.some(({ metadata }) => metadata.name === claim.spec?.storageClassName)
+  // An account that can't read the classes can still read what the controller said.
+  return isNew || lastEvent(claim, facts)?.reason === 'WaitForFirstConsumer'
+}
+
+function claimCause(claim: Claim, facts: Facts): Cause {
+  const { storageClassName: name, volumeName, resources, accessModes = [] } = claim.spec ?? {}
+  if (claim.status?.phase === 'Lost') return { text: `its PersistentVolume ${volumeName} is gone` }
+  if (claim.status?.phase === 'Bound') return symptom(claim, facts)
+  const evidence = [(facts.warnings(claim)[0] ?? lastEvent(claim, facts))?.message]
+  if (volumeName) return { text: `it can't bind to PersistentVolume ${volumeName}`, evidence }
+  if (!name) {
+    const request = `${resources?.requests?.['storage']} ${accessModes.join(', ')}`
+    return { text: `it has no StorageClass, and no free volume offers ${request}`, evidence }
+  }
+
+  const classes = facts.list(STORAGE_CLASSES)
+  const own = classes?.find(({ metadata }) => metadata.name === name)
+  const isAbsent = classes ? !own : evidence[0]?.includes(`"${name}" not found`)
+  if (!isAbsent)
+    return {
+      text: `${own?.provisioner ?? 'the provisioner'} of StorageClass ${name} has made no volume for it`,
+      evidence,
+    }
+  const others = nearestFirst(
+    (classes ?? []).map(({ metadata }) => metadata.name),
+    name,
+  )
+  return {
+    text: `StorageClass ${name} doesn't exist${others.length > 0 ? ` (there are: ${some(others, 3)})` : ''}`,
+    evidence,
+    culprits: [{ kind: STORAGE_CLASSES.kind, name }],
+  }
+}
+
+/** Much of what keeps a claim pending is told in Normal events. */
+function lastEvent({ metadata }: Claim, facts: Facts): KubeEvent | undefined {
+  const query = {
+    namespace: metadata.namespace,
+    fieldSelector: fieldIs('involvedObject.uid', metadata.uid ?? ''),
+  }
+  return facts.list<KubeEvent>(EVENTS, query)?.toSorted(newestFirst)[0]
+}

@@ -1,0 +1,110 @@
+import { containersOf, type Subject } from '../causes/containers.ts'
+import { missingConfig } from '../causes/references.ts'
+import { lastSeen } from '../events.ts'
+import type { Facts } from '../facts.ts'
+import { troubleOf } from '../findings/pods.ts'
+import { CONFIG_MAPS, type Pod, SECRETS } from '../kinds.ts'
+import { createdAt, MINUTE, SECOND, timeOf } from '../time.ts'
+
+/** The times that tell a new failure from an old one. */
+export interface Wait {
+  beganAt: number
+  /** When Lumovi last changed anything in this cluster, if that was just before. */
+  changedAt: number | undefined
+}
+
+/** A container with no probe is ready at once, even one that is about to crash. */
+const PROOF = 3 * SECOND
+/** A program may fail its readiness probe for this long while it warms up. */
+const WARM_UP = 15 * SECOND
+
+/** What happened later than this happened after the fix. */
+export function fixedAt({ beganAt, changedAt }: Wait): number {
+  return changedAt ?? beganAt
+}
+
+/** What was made later than this was made by the change. Kubernetes cuts its times to the second. */
+export function madeSince({ beganAt, changedAt }: Wait): number {
+  return changedAt === undefined ? beganAt - MINUTE : changedAt - 2 * SECOND
+}
+
+/** Whether a pod fails in a try that began after the change, and after its configuration's last. */
+export function failsAnew(pod: Pod, wait: Wait, facts: Facts): boolean {
+  if (pod.metadata.deletionTimestamp || !troubleOf(pod, facts)) return false
+  const stillHolds = missingConfig(pod, facts)?.stillHolds
+  if (stillHolds !== undefined) return stillHolds
+
+  const tried = lastFailedTry(pod, facts)
+  const isAfterChange = createdAt(pod) >= madeSince(wait) || tried > fixedAt(wait)
+  return tried > 0 && isAfterChange && tried > configuredAt(pod, facts)
+}
+
+/** When the latest try began that has failed. 0 while there is still hope for the current one. */
+function lastFailedTry(pod: Pod, facts: Facts): number {
+  // A back-off is reported again and again, with no new try.
+  const events = facts
+    .warnings(pod)
+    .filter(({ reason, message }) => !/Back-?off|Unhealthy/i.test(`${reason} ${message}`))
+  const reported = Math.max(createdAt(pod), ...events.map(lastSeen))
+  const tryOf = ({ status, spec, exit }: Subject): number => {
+    const began = timeOf(status.state?.running?.startedAt)
+    const patience = WARM_UP + (spec.readinessProbe?.initialDelaySeconds ?? 0) * SECOND
+    if (began) return !status.ready && facts.now - began > patience ? began : 0
+    if (!exit) return reported
+    // One exit may be a race with a neighbour that is starting too.
+    const isFinal = status.restartCount > 0 || pod.status?.phase === 'Failed'
+    return isFinal ? timeOf(exit.startedAt) || timeOf(exit.finishedAt) : 0
+  }
+  // Those behind a failing init container haven't been tried at all.
+  const containers = containersOf(pod).filter(
+    ({ status }) => status.state?.waiting?.reason !== 'PodInitializing',
+  )
+  return containers.length > 0 ? Math.max(...containers.map(tryOf)) : reported
+}
+
+/** The last write to a ConfigMap or Secret that could have mended this pod. */
+function configuredAt(pod: Pod, facts: Facts): number {
+  const { spec, metadata } = pod
+  const containers = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])]
+  const values = containers.flatMap(({ env = [] }) =>
+    env.flatMap(({ valueFrom }) => valueFrom ?? []),
+  )
+  const wholes = containers.flatMap(({ envFrom = [] }) => envFrom)
+  const volumes = (spec?.volumes ?? []).filter(({ name }) => !name.startsWith('kube-api-access'))
+  const projected = volumes.flatMap((volume) => volume.projected?.sources ?? [])
+  const configMaps = [
+    ...values.map((it) => it.configMapKeyRef),
+    ...wholes.map((it) => it.configMapRef),
+    ...[...volumes, ...projected].map((it) => it.configMap),
+  ]
+  const secrets = [
+    ...values.map((it) => it.secretKeyRef),
+    ...wholes.map((it) => it.secretRef),
+    ...projected.map((it) => it.secret),
+    ...volumes.map((it) => ({ name: it.secret?.secretName })),
+  ]
+
+  const hasRun = containersOf(pod).some(({ status, exit }) => exit ?? status.state?.running)
+  const sources = [
+    ...(hasRun ? configMaps : []).map((it) => ({ kind: CONFIG_MAPS, name: it?.name })),
+    ...(hasRun ? secrets : (spec?.imagePullSecrets ?? [])).map((it) => ({
+      kind: SECRETS,
+      name: it?.name,
+    })),
+  ]
+  return Math.max(
+    0,
+    ...sources.map(
+      ({ kind, name }) => (name && facts.writes(kind, name, metadata.namespace)?.rest) || 0,
+    ),
+  )
+}
+
+/** Ready, and for long enough that it isn't just between two crashes. */
+export function hasProvedItself(pod: Pod, now: number): boolean {
+  return containersOf(pod).every(({ status, exit }) => {
+    const lastRun = timeOf(exit?.finishedAt) - timeOf(exit?.startedAt)
+    const needed = PROOF + (lastRun < MINUTE ? lastRun : 0)
+    return status.ready && now - timeOf(status.state?.running?.startedAt) >= needed
+  })
+}

@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { isBuiltIn, kindName, type KubeObject, type Target } from '../../kubectl/object.ts'
+import { getObject } from '../../kubectl/objects.ts'
+import { readActivity } from '../../store/activity.ts'
+import { Failure } from '../../text/failure.ts'
+import { EVENTS } from '../events.ts'
+import { Facts, type Survey } from '../facts.ts'
+import { conclude } from '../fetch/follow-up.ts'
+import { WARNINGS } from '../fetch/listings.ts'
+import { Reader } from '../fetch/reader.ts'
+import { controllerOf } from '../finding.ts'
+import { isSuspect } from '../findings/pods.ts'
+import { describeHealth, healthOf } from '../health/index.ts'
+import { type Pod, PODS, type Service, type Workload, WORKLOADS } from '../kinds.ts'
+import { selectorText } from '../labels.ts'
+import { type Hide, type Problem, problemOf } from '../problem.ts'
+import { MINUTE, SECOND, timeOf } from '../time.ts'
+import { type Look, type Verdict, verdictOf } from './verdict.ts'
+
+export interface Readiness {
+  state: Verdict['state']
+  status: string
+  problem: Problem | undefined
+}
+
+export interface Waiting {
+  /** When to give up, by `Date.now()`. */
+  until: number
+  hide: Hide
+  signal: AbortSignal
+  onProgress(status: string): void
+}
+
+const TIME_FOR_A_LOOK = 8 * SECOND
+/** Controllers and schedulers need a moment to act on a fix, so a failure has to last this long. */
+const CONFIRMATION = 1.5 * SECOND
+const PAUSE = { least: 250, most: 2 * SECOND }
+
+export async function waitForReady(
+  cluster: Cluster,
+  target: Target,
+  waiting: Waiting,
+): Promise<Readiness> {
+  const { until, hide, signal } = waiting
+  const wait = { beganAt: Date.now(), changedAt: await lastChange(cluster) }
+  const first = await getObject(cluster, target, signal)
+  let failingSince: number | undefined
+
+  for (let object = first; ; object = await getObject(cluster, target, signal)) {
+    const began = Date.now()
+    const look: Look = { kind: target.kind, object, first, wait }
+    const reader = new Reader(cluster, TIME_FOR_A_LOOK, signal)
+    const facts = new Facts(await surroundings(reader, look), target.namespace, began)
+    const verdict = await conclude(reader, facts, () => verdictOf(look, facts), hide)
+    const [gap] = reader.gaps
+    if (gap)
+      throw new Failure(
+        `Can't tell whether ${target.name} is ready, without its ${gap[0]} objects: ${gap[1]}`,
+      )
+
+    failingSince = verdict.state === 'failed' ? (failingSince ?? began) : undefined
+    const isOpen = verdict.state === 'waiting' || began - (failingSince ?? 0) < CONFIRMATION
+    // A look that takes long is a burden on the cluster too.
+    const took = Date.now() - began
+    const pause = Math.min(Math.max(PAUSE.least, 2 * took, (began - wait.beganAt) / 20), PAUSE.most)
+    if (!isOpen || Date.now() + pause + took > until)
+      return explained(verdict, reader.stage(TIME_FOR_A_LOOK), facts, hide)
+    waiting.onProgress(describeHealth(verdict.health))
+    await sleep(pause, undefined, { signal })
+  }
+}
+
+async function explained(
+  { state, health, finding }: Verdict,
+  reader: Reader,
+  facts: Facts,
+  hide: Hide,
+): Promise<Readiness> {
+  const fault = finding && { root: finding, followers: [], isCritical: false }
+  const problem =
+    fault && (await conclude(reader, facts, () => problemOf(fault, facts, hide), hide))
+  return { state, status: describeHealth(health), problem }
+}
+
+/** The object with its pods and, once something looks amiss, the warnings around it. */
+async function surroundings(reader: Reader, { kind, object }: Look): Promise<Survey> {
+  const { namespace } = object.metadata
+  const labelSelector = isBuiltIn(kind.group) ? podSelector(object) : undefined
+  const selected = labelSelector
+    ? await reader
+        .list(PODS, { namespace, labelSelector })
+        .catch((error: unknown) => reader.noteGap(PODS, error))
+    : []
+  const pods = (selected ?? []).filter((pod) => object.kind === 'Service' || belongsTo(pod, object))
+
+  const now = Date.now()
+  const isCalm =
+    healthOf(object, now).level === 'healthy' && !pods.some((pod) => isSuspect(pod as Pod, now))
+  const warnings = isCalm
+    ? []
+    : await reader
+        .list(EVENTS, { ...WARNINGS.selection, namespace })
+        .catch((error: unknown) => reader.noteGap(undefined, error))
+  return new Map([
+    [PODS.kind, pods],
+    [EVENTS.kind, warnings ?? []],
+    [kindName(kind), [object]],
+  ])
+}
+
+function podSelector(object: KubeObject): string | undefined {
+  if (object.kind === 'Service')
+    return selectorText({ matchLabels: (object as Service).spec?.selector })
+  const hasPods = object.kind === 'Job' || WORKLOADS.some(({ kind }) => kind === object.kind)
+  return hasPods ? selectorText((object as Workload).spec?.selector) : undefined
+}
+
+/** Selectors may overlap, as a canary's does with the main Deployment's. */
+function belongsTo(pod: KubeObject, { kind, metadata }: KubeObject): boolean {
+  const hash = pod.metadata.labels?.['pod-template-hash']
+  return (
+    controllerOf(pod)?.name === (kind === 'Deployment' ? `${metadata.name}-${hash}` : metadata.name)
+  )
+}
+
+async function lastChange({ server }: Cluster): Promise<number | undefined> {
+  for await (const activity of readActivity()) {
+    if (Date.now() - timeOf(activity.at) > 2 * MINUTE) break
+    if (activity.server === server && activity.outcome === 'made') return timeOf(activity.at)
+  }
+  return undefined
+}

@@ -1,0 +1,118 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Deployment } from 'kubernetes-types/apps/v1.d.ts'
+import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1.d.ts'
+import type { KubeObject } from '../kubectl/object.ts'
+import { valueAt } from '../text/json.ts'
+import { some } from '../text/words.ts'
+import { distinct } from './collections.ts'
+import type { Facts } from './facts.ts'
+import { conditionOf } from './health/conditions.ts'
+import { type Pod, REPLICA_SETS, REVISIONS, type Workload } from './kinds.ts'
+import { selectorText } from './labels.ts'
+import { createdAt, timeOf } from './time.ts'
+
+export const REVISION = 'deployment.kubernetes.io/revision'
+const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
+
+export interface Revision {
+  number: number
+  /** The name of its ReplicaSet or ControllerRevision. */
+  name: string
+  /** When it was rolled out. Unknown for a ControllerRevision that a rollback took up again. */
+  at: number | undefined
+  template: PodTemplateSpec
+}
+
+/** A workload's revisions, newest first. */
+export function revisionsOf(workload: Workload, facts: Facts): Revision[] | undefined {
+  if (workload.kind === 'ReplicaSet') return []
+  const query = {
+    namespace: workload.metadata.namespace,
+    labelSelector: selectorText(workload.spec?.selector),
+  }
+  const records = facts.list<KubeObject>(
+    workload.kind === 'Deployment' ? REPLICA_SETS : REVISIONS,
+    query,
+  )
+  const own = records?.filter(({ metadata }) =>
+    metadata.ownerReferences?.some(({ uid }) => uid === workload.metadata.uid),
+  )
+  const newest = Math.max(...(own ?? []).map(createdAt))
+  return own
+    ?.map((record) => {
+      const isReused =
+        createdAt(record) < newest ||
+        'deployment.kubernetes.io/revision-history' in (record.metadata.annotations ?? {})
+      return {
+        number: Number(record['revision'] ?? record.metadata.annotations?.[REVISION]),
+        name: record.metadata.name,
+        at: isReused ? lastProgress(workload) : createdAt(record),
+        template: (valueAt(record['data'] ?? record, ['spec', 'template']) ??
+          {}) as PodTemplateSpec,
+      }
+    })
+    .sort((a, b) => b.number - a.number)
+}
+
+export function lastProgress(workload: Workload): number | undefined {
+  const condition = conditionOf(workload as Deployment, 'Progressing') as
+    | { lastUpdateTime?: string }
+    | undefined
+  return timeOf(condition?.lastUpdateTime) || undefined
+}
+
+export function isOfRevision(
+  { metadata: { labels = {} } }: Pod,
+  { name }: Pick<Revision, 'name'>,
+): boolean {
+  const hash = labels['controller-revision-hash'] ?? labels['pod-template-hash']
+  return name === hash || name.endsWith(`-${hash}`)
+}
+
+/** What one template changed of another, like `changed its image (v1 → v2)`. */
+export function describeChange(before: PodTemplateSpec, after: PodTemplateSpec): string {
+  const containers = ({ spec }: PodTemplateSpec): Container[] => [
+    ...(spec?.initContainers ?? []),
+    ...(spec?.containers ?? []),
+  ]
+  const inContainers = containers(after).flatMap((container) => {
+    const old = containers(before).find(({ name }) => name === container.name)
+    return old
+      ? differing(old, container).map((field) => fieldChange(field, old, container))
+      : ['containers']
+  })
+  const changes = distinct([
+    ...inContainers,
+    ...(containers(before).length > containers(after).length ? ['containers'] : []),
+    ...differing(before.spec, after.spec).filter(
+      (field) => !/^(?:initC|c)ontainers$|^serviceAccount$/.test(field),
+    ),
+    ...differing(before.metadata?.labels, after.metadata?.labels)
+      .filter((key) => key !== 'pod-template-hash')
+      .map(() => 'labels'),
+    ...differing(before.metadata?.annotations, after.metadata?.annotations)
+      .filter((key) => key !== RESTARTED_AT)
+      .map(() => 'annotations'),
+  ])
+  return changes.length > 0 ? `changed its ${some(changes, 3)}` : 'restarted it'
+}
+
+function differing(before: object = {}, after: object = {}): string[] {
+  return Object.keys({ ...before, ...after }).filter(
+    (key) => !isDeepStrictEqual(valueAt(before, [key]), valueAt(after, [key])),
+  )
+}
+
+function fieldChange(field: string, before: Container, after: Container): string {
+  if (field === 'image') {
+    const [from = '', to = ''] = [before.image, after.image].map((image) =>
+      image?.replace(/(@sha256:.{12}).*/, '$1'),
+    )
+    const repository = /^.*:(?=[^/]*$)/.exec(from)?.[0] ?? ''
+    return `image (${from} → ${to.startsWith(repository) ? to.slice(repository.length) : to})`
+  }
+  if (field !== 'env') return field
+  const byName = ({ env = [] }: Container): object =>
+    Object.fromEntries(env.map((it) => [it.name, it]))
+  return `env (${some(differing(byName(before), byName(after)), 3) || 'order'})`
+}
