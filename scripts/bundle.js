@@ -25,6 +25,8 @@ const { metafile } = await build({
   banner: {
     js: "import{createRequire as lumoviRequire}from'node:module';const require=lumoviRequire(import.meta.url);",
   },
+  // write-file-atomic hashes it into its temporary names.
+  define: { __filename: 'import.meta.url' },
   logLevel: 'warning',
   metafile: true,
 })

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs'
-import { type Document, isNode, LineCounter, parseDocument } from 'yaml'
+import { type Document, isNode, LineCounter, parseDocument, visit } from 'yaml'
 import * as z from 'zod/mini'
 import { Failure, messageOf } from '../text/failure.ts'
 import { isMap } from '../text/json.ts'
@@ -28,6 +28,7 @@ const port = typed(
     .int('should be a port number')
     .check(z.gte(0, 'should be a port number'), z.lte(65_535, 'should be a port number')),
 )
+const NEEDS_QUOTES = 'a pattern that starts with * needs quotes'
 const MAP = 'should hold keys and values'
 
 const clusterSchema = z.strictObject(
@@ -90,7 +91,12 @@ export function settingsText(): string {
 }
 
 /** An unknown key is refused: a misspelt `clusters` would otherwise uncover a hidden cluster. */
-export function parseSettings(text: string): { settings: Settings; document: Document } {
+export function parseSettings(source: string): { settings: Settings; document: Document } {
+  // Text copied from a web page has no-break spaces where YAML needs real ones.
+  const text = source
+    .replace(/\r\n?/g, '\n')
+    .replace(/(?<=^|[:,{])[ \u00a0]+/gm, (spaces) => ' '.repeat(spaces.length))
+    .replace(/^---\s*$(?![^])/m, '')
   const lineCounter = new LineCounter()
   const document = parseDocument(text, {
     lineCounter,
@@ -111,9 +117,14 @@ export function parseSettings(text: string): { settings: Settings; document: Doc
     )
     throw broken(
       error.pos[0],
-      isPattern ? 'a pattern that starts with * needs quotes' : error.message,
+      isPattern ? NEEDS_QUOTES : error.message.replace(/; please use .*/, ''),
     )
   }
+  visit(document, {
+    Alias(_key, alias) {
+      if (!alias.resolve(document)) throw broken(alias.range?.[0] ?? 0, NEEDS_QUOTES)
+    },
+  })
 
   // A key with nothing after it is as good as absent.
   const data: unknown = document.toJS({ reviver: (_key, value) => value ?? undefined })
