@@ -6,8 +6,9 @@ export const CUT = '(cut by Lumovi:'
 
 /** Shorter values can't be told from ordinary words, and hiding those would spell them out. */
 const SHORTEST_SOUGHT = 6
-// A document or an encoded blob: how tools keep a copy, or a hash, of values now or once held.
-const COULD_BE_A_COPY = /[{\n]|\b(?:data|stringData)\b\W*[:=]|[A-Za-z\d+/]{32}/
+// A document, an encoded blob or a random-looking word: a copy, or a hash, of a value once held.
+const COULD_BE_A_COPY =
+  /[{\n]|\b(?:data|stringData)\b\W*[:=]|[A-Za-z\d+/]{32}|\b(?=\w*[a-z])(?=\w*[A-Z])(?=\w*\d)\w{8}/
 
 export function isSecret(object: { apiVersion?: unknown; kind?: unknown }): boolean {
   return object.kind === 'Secret' && object.apiVersion === 'v1'

@@ -1,0 +1,162 @@
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { customKind } from '../support/custom-kind.ts'
+import {
+  apply,
+  changing,
+  configMap,
+  deployment,
+  diffOf,
+  freshNamespace,
+  get,
+  patch,
+  remove,
+  eventually,
+} from '../support/index.ts'
+
+const namespace = await freshNamespace()
+const widget = await customKind()
+const lumovi = await changing()
+const image = (tag) => `registry.example.com/app:${tag}`
+const container = async (kind, name) =>
+  (await get(kind, name, namespace)).spec.template.spec.containers[0]
+
+/** Waits until the controller has recorded the latest template as a revision. */
+const noticed = (kind, name) =>
+  eventually(async () => {
+    const { metadata, status } = await get(kind, name, namespace)
+    return status.observedGeneration === metadata.generation
+  })
+
+/** Rolls a workload out once for each container given. */
+async function history(kind, name, ...containers) {
+  for (const each of containers) {
+    const { spec, ...object } = deployment(name, each)
+    await apply(
+      { ...object, kind, spec: { ...spec, replicas: kind === 'DaemonSet' ? undefined : 1 } },
+      namespace,
+      'kubectl',
+    )
+    await noticed(kind, name)
+  }
+  return { kind, name, namespace }
+}
+
+test('a strategic patch changes one field of one container, and shows its path', async () => {
+  const target = await history('Deployment', 'api', {
+    image: image(1),
+    ports: [{ containerPort: 80 }],
+  })
+  const { card } = await lumovi.make('patch_resource', {
+    ...target,
+    patch: `spec:\n  template:\n    spec:\n      containers: [{ name: app, image: "${image(2)}" }]`,
+  })
+  assert.is(
+    diffOf(card),
+    `spec.template.spec.containers[app]:\n- image: ${image(1)}\n+ image: ${image(2)}`,
+  )
+  assert.match(card.command, `kubectl patch deployment/api --type=strategic -p '{"spec":`)
+  const { image: stored, ports } = await container('Deployment', 'api')
+  assert.equal([stored, ports.length], [image(2), 1])
+})
+
+test('a JSON patch and a merge patch remove fields', async () => {
+  await apply(configMap('flags', namespace, { a: '1', b: '1', c: '1' }))
+  const target = { kind: 'cm', name: 'flags', namespace }
+  await lumovi.make('patch_resource', {
+    ...target,
+    type: 'json',
+    patch: '- { op: remove, path: /data/a }',
+  })
+  await lumovi.make('patch_resource', { ...target, type: 'merge', patch: { data: { b: null } } })
+  assert.equal((await get('ConfigMap', 'flags', namespace)).data, { c: '1' })
+})
+
+test('a custom kind takes a merge patch by default, and can be scaled', async () => {
+  await apply(widget.object('w', { replicas: 1, size: 's' }), namespace)
+  const target = { kind: widget.name, name: 'w', namespace }
+  assert.match(
+    (await lumovi.make('patch_resource', { ...target, patch: 'spec: { size: m }' })).card.command,
+    '--type=merge',
+  )
+  await lumovi.make('scale', { ...target, replicas: 4 })
+  assert.equal((await get(widget.name, 'w', namespace)).spec, { replicas: 4, size: 'm' })
+  assert.match(
+    await lumovi.refusal('patch_resource', { ...target, type: 'strategic', patch: 'spec: {}' }),
+    'merge or json',
+  )
+})
+
+test('a patch that is misspelt, misshapen or aimed at what no diff shows is refused', async () => {
+  await apply(configMap('fixed', namespace, { a: '1' }))
+  const refusal = (text, type?) =>
+    lumovi.refusal('patch_resource', { kind: 'cm', name: 'fixed', namespace, patch: text, type })
+  assert.match(await refusal('{ dat: { a: "2" }, data: { a: "2" } }'), 'unknown field "dat"')
+  assert.match(await refusal('data: {}', 'json'), 'a list of operations')
+  assert.match(await refusal('status: { a: 1 }'), "can't set status")
+  assert.match(
+    await refusal('metadata: { managedFields: [{}] }'),
+    "can't set metadata.managedFields",
+  )
+  assert.match(
+    await refusal(
+      '[{ op: add, path: /metadata/annotations, value: { kubectl.kubernetes.io/last-applied-configuration: x } }]',
+    ),
+    'last-applied',
+  )
+  assert.equal((await get('ConfigMap', 'fixed', namespace)).data, { a: '1' })
+})
+
+for (const kind of ['Deployment', 'StatefulSet', 'DaemonSet']) {
+  test(`a ${kind} rolls back past a restart, to the revision that differs`, async () => {
+    const name = kind.toLowerCase()
+    const target = await history(kind, name, { image: image(1) }, { image: image(2) })
+    await lumovi.make('restart', target)
+    await noticed(kind, name)
+
+    const { card, text } = await lumovi.make('rollback', target)
+    assert.match(
+      text,
+      `Rolled back ${name} to revision 1, approved in Lumovi. The kubectl command that does the same: kubectl rollout undo ${name}/${name} --to-revision=1`,
+    )
+    assert.match(diffOf(card), `- image: ${image(2)}\n+ image: ${image(1)}`)
+    assert.match(
+      card.notes.join('\n'),
+      /^Revision 3: .*app:2, \w+ old \(current\)\nRevision 2: .*\nRevision 1: .*app:1/,
+    )
+    assert.is((await container(kind, name)).image, image(1))
+  })
+}
+
+test('an unknown revision is answered with those that there are', async () => {
+  const target = await history('Deployment', 'young', { image: image(1) })
+  assert.match(
+    await lumovi.refusal('rollback', { ...target, revision: 7 }),
+    /no revision 7\. Its revisions are: 1: \S+app:1, \w+ old/,
+  )
+  assert.match(await lumovi.refusal('rollback', target), 'no earlier revision')
+  assert.match(
+    (await lumovi.request('rollback', { ...target, revision: 1 })).text,
+    'nothing to change',
+  )
+})
+
+test('a rollback warns of a ConfigMap that is gone, and is not made after a newer rollout', async () => {
+  await apply(configMap('old-config', namespace, {}))
+  const target = await history(
+    'Deployment',
+    'moved',
+    { image: image(1), envFrom: [{ configMapRef: { name: 'old-config' } }] },
+    { image: image(2) },
+  )
+  await remove('ConfigMap', 'old-config', namespace)
+  const { card, approve } = await lumovi.ask('rollback', target)
+  assert.match(card.warnings.join(), 'ConfigMap old-config, which is gone')
+  await patch('Deployment', 'moved', namespace, [
+    { op: 'replace', path: '/spec/template/spec/containers/0/image', value: image(3) },
+  ])
+  assert.match((await approve()).text, 'changed after it was shown')
+  assert.is((await container('Deployment', 'moved')).image, image(3))
+})
+
+test.run()
