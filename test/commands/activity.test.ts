@@ -1,0 +1,81 @@
+import { writeFileSync } from 'node:fs'
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { lumovi, makeHome } from '../support/index.ts'
+
+function line(id: number, fields: object = {}) {
+  return JSON.stringify({
+    version: 1,
+    id: String(id),
+    at: '2026-03-01T10:00:00.000Z',
+    outcome: 'made',
+    cluster: 'demo',
+    namespace: 'shop',
+    assistant: 'Claude Code',
+    title: `Change ${id}`,
+    reason: 'Überlastet 過負荷',
+    command: 'kubectl scale',
+    ...fields,
+  })
+}
+
+function homeWith(lines: string[]) {
+  const home = makeHome()
+  writeFileSync(home.activityFile, lines.join('\n'))
+  return home
+}
+
+const many = homeWith(Array.from({ length: 5000 }, (_, id) => line(id, { cluster: `c${id % 2}` })))
+const listed = async (...args: string[]) =>
+  JSON.parse((await lumovi(['activity', '-ojson', ...args], { home: many })).stdout)
+
+test('an entry says when, where, who asked, why, the note and the command', async () => {
+  const home = homeWith([line(1, { outcome: 'rejected', note: 'Use 4' })])
+  const { stdout } = await lumovi(['activity'], { home, env: { TZ: 'Europe/Zurich' } })
+  assert.equal(stdout.split('\n'), [
+    '2026-03-01 11:00:00  Rejected  Change 1',
+    '  shop · demo · via Claude Code',
+    '  Why      Überlastet 過負荷',
+    '  Note     Use 4',
+    '  Command  kubectl scale',
+  ])
+})
+
+test('a start with no outcome shows as unknown, also before half a line', async () => {
+  const started = { outcome: 'started' }
+  const home = homeWith([line(1, started), line(2, started), line(1), line(2).slice(0, 40)])
+  const { stdout } = await lumovi(['activity'], { home })
+  assert.equal(stdout.match(/(?<=:00 {2}).*/g), ['Outcome unknown  Change 2', 'Made  Change 1'])
+})
+
+test('the latest twenty are shown, with a way to see more', async () => {
+  const { stdout, stderr } = await lumovi(['activity'], { home: many })
+  assert.match(stdout, /^.*Change 4980\n[^]*Change 4999\n/)
+  assert.match(stderr, '--all')
+  assert.equal(
+    (await listed('--context', 'c0', '--limit', '2')).map(({ id }) => id),
+    ['4996', '4998'],
+  )
+  const all = await listed('--all')
+  assert.is(all.filter(({ reason }) => reason === 'Überlastet 過負荷').length, 5000)
+  assert.equal(await listed('-n', 'other'), [])
+})
+
+test("an assistant's words can't drive the terminal, and JSON keeps them exact", async () => {
+  const reason = 'a\x1b[2J\u202e\x9b\nb\u{e0041}'
+  const home = homeWith([line(1, { reason })])
+  assert.match((await lumovi(['activity'], { home })).stdout, 'a\\x1b[2J\\u{202e}\\x9b\\nb')
+  const { stdout } = await lumovi(['activity', '-o', 'json'], { home })
+  assert.match(stdout, /^[\n -~]+$/)
+  assert.is(JSON.parse(stdout)[0].reason, reason)
+})
+
+test('a reader that leaves early ends the command quietly', async () => {
+  const running = lumovi(['activity', '--all'], { home: many })
+  running.stdout.once('data', () => running.stdout.destroy())
+  const { stderr, exitCode } = await running
+  assert.is(stderr, '')
+  assert.is(exitCode, 0)
+})
+
+test.run()
