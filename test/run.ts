@@ -63,7 +63,7 @@ function report(results: FileResult[]): void {
   }
   const passed = results.reduce((sum, result) => sum + result.passed, 0)
   const failed = results.reduce((sum, result) => sum + result.failed, 0)
-  console.log(`\n${results.length} files in ${process.uptime().toFixed(0)} s`)
+  console.log(`\nTook ${process.uptime().toFixed(0)} s`)
   console.log(`${passed} passed, ${failed} failed`)
   process.exitCode = failed === 0 && passed > 0 ? 0 : 1
 }
