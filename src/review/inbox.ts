@@ -54,11 +54,11 @@ export class Inbox extends EventEmitter<Events> {
     return [...this.#entries.values()].filter(isWaiting).map(({ card }) => card)
   }
 
-  answer({ id }: Card, verdict: Verdict): void {
-    const entry = this.#entries.get(id)
-    if (!entry || !isWaiting(entry)) return
+  answer(card: Card, verdict: Verdict): void {
+    const entry = this.#entries.get(card.id)
+    if (entry?.card !== card || !isWaiting(entry)) return
     entry.verdict = verdict
-    send(entry.socket, { id, verdict })
+    send(entry.socket, { id: card.id, verdict })
   }
 
   #scan(): void {

@@ -56,7 +56,7 @@ export function paragraph(text: string, look: Look, options: Paragraph = {}): st
 /** Lumovi's own line, perhaps in colour, as rows. Text in it must be escaped already. */
 export function wrapped(line: string, look: Look, lead = ''): string[] {
   const hang = ' '.repeat(stringWidth(lead) || 2)
-  return wrapAnsi(line, fullWidth(look) - hang.length, { hard: true, trim: false })
+  return wrapAnsi(line, fullWidth(look) - hang.length, { hard: true })
     .split('\n')
     .map((row, index) => (index === 0 ? lead : hang) + row)
 }

@@ -27,6 +27,8 @@ export function outcomeRows(card: Card, outcome: Outcome, look: Look, verdict?: 
 
 function notice({ assistant, cluster, title }: Card, outcome: Outcome): Notice {
   const asked = `As ${assistant} asked, in ${cluster}.`
+  const explained = (why: string): string =>
+    why.startsWith(title) ? `It${why.slice(title.length)}` : why
   switch (outcome.type) {
     case 'made': {
       const unasked = `${assistant} changed ${cluster} without asking: assistants may, there.`
@@ -34,9 +36,13 @@ function notice({ assistant, cluster, title }: Card, outcome: Outcome): Notice {
       return { mark: '✓', headline: outcome.done, details: [how, ...outcome.remarks] }
     }
     case 'failed':
-      return { mark: '✗', headline: `${title} failed`, details: [outcome.why] }
+      return { mark: '✗', headline: `${title} failed`, details: [explained(outcome.why)] }
     case 'unknown':
-      return { mark: '!', headline: `${title}: the outcome is unknown`, details: [outcome.why] }
+      return {
+        mark: '!',
+        headline: `${title}: the outcome is unknown`,
+        details: [explained(outcome.why)],
+      }
     case 'rejected': {
       const note = outcome.note ? [`Note: ${outcome.note}`] : []
       const details = [`Asked by ${assistant}, in ${cluster}. Nothing was changed.`, ...note]

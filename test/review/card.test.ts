@@ -1,0 +1,126 @@
+import { stripVTControlCharacters } from 'node:util'
+import fc from 'fast-check'
+import stringWidth from 'string-width'
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import type { Card, ObjectDiff } from '../../src/changes/card.ts'
+import { escapeForTerminal } from '../../src/redact/terminal.ts'
+import { renderCard } from '../../src/review/card.ts'
+
+const scaled: ObjectDiff = {
+  action: 'change',
+  kind: 'Deployment',
+  name: 'storefront',
+  namespace: 'shop',
+  hunks: [
+    {
+      path: 'spec',
+      lines: [
+        { sign: '-', text: 'replicas: 2' },
+        { sign: '+', text: 'replicas: 5' },
+      ],
+    },
+  ],
+}
+const card: Card = {
+  id: '1',
+  assistant: 'Claude Code',
+  title: 'Scale Deployment storefront to 5 replicas',
+  cluster: 'prod-eu',
+  production: true,
+  reason: 'Traffic doubled.',
+  objects: [scaled],
+  notes: [],
+  warnings: [],
+  command: 'kubectl scale deployment/storefront --replicas=5 -n shop --context prod-eu',
+  expiresAt: 0,
+}
+
+const render = (change: Partial<Card>, columns = 80, colour = false) =>
+  renderCard({ ...card, ...change }, { columns, colour })
+const adding = (texts: string[]): ObjectDiff[] => [
+  { ...scaled, hunks: [{ path: '', lines: texts.map((text) => ({ sign: '+', text })) }] },
+]
+
+const pieces = ['\x1b[2J', '\r', '\n', '\t', '\u202e', '\x9b', ' ', ' '.repeat(70), '日本語', '🎉']
+const awkward = fc
+  .array(fc.oneof(fc.constantFrom(...pieces, 'e\u0301'), fc.string()), { maxLength: 20 })
+  .map((parts) => parts.join(''))
+const widths = fc.integer({ min: 40, max: 200 })
+const seeded = { seed: 7, numRuns: 60 }
+
+test('a card says who asks, where, why, what changes and how, with warnings last', () => {
+  assert.fixture(
+    render({ notes: ['Helm manages it.'], warnings: ['An autoscaler sets its replicas.'] }),
+    `── Claude Code asks ───────────────────────────────────────────────────────────
+Scale Deployment storefront to 5 replicas
+Deployment · shop · prod-eu  PRODUCTION
+
+Why  Traffic doubled.
+
+The cluster accepts it                                              +1 −1 lines
+   spec:
+-    replicas: 2
++    replicas: 5
+
+Note Helm manages it.
+
+kubectl scale deployment/storefront --replicas=5 -n shop --context prod-eu
+
+Warning: An autoscaler sets its replicas.`,
+  )
+})
+
+test('only a production cluster has the badge', () => {
+  assert.not.match(render({ production: false }), 'PRODUCTION')
+})
+
+test('several objects are each named, with their own heading', () => {
+  const text = render({
+    objects: [
+      { ...scaled, action: 'create', kind: 'Service', name: 'web' },
+      { action: 'delete', kind: 'Namespace', name: 'old', hunks: [] },
+    ],
+  })
+  assert.match(text, '2 objects · shop · prod-eu')
+  assert.match(text, '1/2 Service web · shop\nCreates it: the cluster accepts it')
+  assert.match(text, '2/2 Namespace old\nDeletes it, and what it owns')
+})
+
+test('colour adds nothing that plain text lacks', () => {
+  const coloured = render({ production: false }, 80, true)
+  assert.match(coloured, '\x1b[32m+    replicas: 5')
+  assert.is(stripVTControlCharacters(coloured), render({ production: false }))
+})
+
+test('a reason of 500 lines is cut, and the card says so', () => {
+  const text = render({ reason: 'again\n'.repeat(500) })
+  assert.match(text, 'w prints all 3,000 characters')
+  assert.ok(text.split('\n').length < 20)
+})
+
+test('every character of a diff is shown, however long, wide or odd its lines', () => {
+  const long = fc.constant('x'.repeat(20_000))
+  const property = fc.property(fc.array(fc.oneof(awkward, long)), widths, (texts, columns) => {
+    const rows = render({ objects: adding(texts) }, columns).match(/^\+[ ↳] .*$/gm) ?? []
+    const joined = rows.map((row) => (row[1] === '↳' ? '' : '\n') + row.slice(3)).join('')
+    assert.is(joined, texts.map((text) => `\n${escapeForTerminal(text)}`).join(''))
+  })
+  fc.assert(property, seeded)
+})
+
+test("outside text can't control the terminal, overrun a row or begin one", () => {
+  const property = fc.property(awkward, widths, (noise, columns) => {
+    const text = `x${noise} FORGED${noise}FORGED`
+    const objects = adding([text]).map((object) => ({ ...object, name: text, namespace: text }))
+    const words = { assistant: text, title: text, cluster: text, reason: text, command: text }
+    const lists = { notes: [text], warnings: [text], objects: [...objects, ...objects] }
+    for (const row of render({ ...words, ...lists }, columns).split('\n')) {
+      assert.not.match(row, /[\p{Cc}\p{Cf}]|^FORGED/u)
+      assert.ok(stringWidth(row) < columns, row)
+    }
+  })
+  fc.assert(property, { ...seeded, numRuns: 30 })
+})
+
+test.run()
