@@ -9,8 +9,6 @@ import type { Sitting } from './sitting.ts'
 
 /** In milliseconds: how long `a` is ignored after a change comes on screen. */
 const GUARD = 500
-/** The pause that ends the rest of a note or name whose change has gone. */
-const TYPING_PAUSE = 1500
 
 /** What the keys do. One prompt lasts the whole sitting, so no key falls between two. */
 export class ReviewPrompt extends LinePrompt {
@@ -18,7 +16,8 @@ export class ReviewPrompt extends LinePrompt {
   readonly #screen: Screen
   #hint = ''
   #guardedUntil = 0
-  #deafUntil = 0
+  /** The rest of a note or name whose change has gone mustn't be taken for keys. */
+  #isInterrupted = false
   #isBusy = false
 
   constructor(sitting: Sitting, screen: Screen) {
@@ -27,12 +26,9 @@ export class ReviewPrompt extends LinePrompt {
     this.#screen = screen
     sitting.on('shown', () => {
       this.#guardedUntil = performance.now() + GUARD
-      if (performance.now() > this.#deafUntil) this.#hint = ''
+      this.#hint = ''
     })
-    sitting.on('interrupted', () => {
-      this.#deafUntil = performance.now() + (this.#hasField() ? TYPING_PAUSE : 0)
-      this.#hint = 'The change that you were answering no longer waits.'
-    })
+    sitting.on('interrupted', () => (this.#isInterrupted = true))
   }
 
   /** Enquirer's own listener can't tell a paste from keys, and breaks on Ctrl-C and Ctrl-D. */
@@ -50,7 +46,14 @@ export class ReviewPrompt extends LinePrompt {
     if (this.#isBusy) return
     const { step, waiting, sheet } = this.#sitting
     const field = { text: this.input, cursor: this.cursor }
-    const view = { step, waiting, field, hint: this.#hint, now: Date.now() }
+    const view = {
+      step,
+      waiting,
+      field,
+      hint: this.#hint,
+      isInterrupted: this.#isInterrupted,
+      now: Date.now(),
+    }
     const rows = questionRows(view, this.#screen.look)
     const overflow = step.type === 'ending' ? [] : (sheet?.overflow(rows.length + 1) ?? [])
     this.#screen.draw(['', ...overflow, ...rows])
@@ -74,9 +77,8 @@ export class ReviewPrompt extends LinePrompt {
     const isKey = source !== 'paste'
     const isEscape = isKey && key.name === 'escape'
     if (isKey && key.ctrl && (key.name === 'c' || key.name === 'd')) return void this.submit()
-    if (performance.now() < this.#deafUntil) {
-      const isOver = isEscape || (source === 'hand' && isEnter(stroke))
-      this.#deafUntil = isOver ? 0 : performance.now() + TYPING_PAUSE
+    if (this.#isInterrupted) {
+      this.#isInterrupted = !(isEscape || (isKey && isEnter(stroke)))
       return
     }
 
@@ -142,10 +144,5 @@ export class ReviewPrompt extends LinePrompt {
 
   #edit(stroke: Stroke): void {
     if (!this.edit(stroke)) this.#hint = `There is room for ${LONGEST_LINE} characters.`
-  }
-
-  #hasField(): boolean {
-    const { step } = this.#sitting
-    return step.type === 'rejecting' || ('card' in step && step.card.typedName !== undefined)
   }
 }

@@ -12,6 +12,7 @@ export interface View {
   field: { text: string; cursor: number }
   /** A word on the last key. */
   hint: string
+  isInterrupted: boolean
   now: number
 }
 
@@ -23,6 +24,12 @@ export function questionRows(view: View, look: Look): string[] {
   const { bold, cyan, dim } = palette(look)
   const line = (text: string): string[] => wrapped(text, look, '  ')
   const hints = hint ? line(cyan(hint)) : []
+  if (view.isInterrupted) {
+    return wrapped(
+      `The change that you were answering no longer waits.   ${key('Enter go on', look)}`,
+      look,
+    )
+  }
   if (!('card' in step)) {
     const state =
       step.type === 'idle'

@@ -19,7 +19,7 @@ const OUTCOME_WAIT = 2000
 interface Events {
   /** A change came on screen, or back from Later. */
   shown: []
-  /** The change went while its answer was being typed. */
+  /** The change went while a note or its name was being typed. */
   interrupted: []
   changed: []
 }
@@ -90,7 +90,8 @@ export class Sitting extends EventEmitter<Events> {
   #left(card: Card): void {
     const step = this.#step
     if ('card' in step && step.card.id === card.id) {
-      if (step.type === 'approving' || step.type === 'rejecting') this.emit('interrupted')
+      const isNaming = step.type === 'approving' && card.typedName !== undefined
+      if (isNaming || step.type === 'rejecting') this.emit('interrupted')
       if (step.type !== 'ending') this.#awaitOutcome(card, false)
       return
     }

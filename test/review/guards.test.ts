@@ -1,10 +1,14 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { KEYS, lumovi, openReview } from '../support/index.ts'
+import { eventually, KEYS, lumovi, openReview } from '../support/index.ts'
 import { exists, readAWhile, scene } from './scene.ts'
 
 const { terminal, askToApply, home } = await scene()
 const { asks, beginApproval, paste, press, reject, sees } = terminal
+
+/** Presses a harmless key until it shows: a busy machine may join it to those before it. */
+const keysAreRead = () =>
+  eventually(() => terminal.prompt().includes('Copied') || press('c').then(() => false))
 
 /** A rejection that counts shows that nothing before it was an answer. */
 async function stillWaits({ name, answer }: ReturnType<typeof askToApply>) {
@@ -28,9 +32,8 @@ test('Enter alone, a paste and a burst of keys approve nothing', async () => {
   await readAWhile()
   for (const keys of [KEYS.enter, '\x1b[200~a\r\x1b[201~', 'a\r', '\x1b[200~\x1b[201~a\rq']) {
     await press(keys)
-    await asks(keys === KEYS.enter ? 'q quit' : "Pasted text doesn't answer")
-    await press('c')
-    await asks('Copied')
+    await asks(keys === KEYS.enter ? /q quit$/ : "Pasted text doesn't answer")
+    await keysAreRead()
   }
 
   await press('a')
@@ -48,8 +51,7 @@ test('a paste that arrives key by key approves nothing', async () => {
   await readAWhile()
   for (const keys of ['\x1b[200~', 'a', '\r', '\x1b[201~']) await press(keys)
   await asks("Pasted text doesn't answer")
-  await press('c')
-  await asks('Copied')
+  await keysAreRead()
   await stillWaits(change)
 })
 
@@ -62,8 +64,7 @@ test('an approval that began on one change never lands on the next', async () =>
   await asks(second.name)
   await readAWhile()
   await press(KEYS.enter)
-  await press('c')
-  await asks('Copied')
+  await keysAreRead()
   await stillWaits(second)
   assert.not(await exists(first.name))
 })
@@ -96,8 +97,9 @@ test("the rest of a note whose change has gone isn't taken for keys", async () =
   await asks('Enter reject')
   first.withdraw()
   await asks(/no longer waits/)
-  await asks(second.name)
-  for (const key of 'please keep the data') await press(key)
+  await sees(second.name)
+  await readAWhile()
+  for (const key of 'quota') await press(key)
   await press(KEYS.enter)
   await asks(/q quit$/)
   await stillWaits(second)

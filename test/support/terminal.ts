@@ -86,29 +86,29 @@ export function openTerminal(program: string, args: string[], options: TerminalO
     sees: waitIn((): string => terminal.text()),
     asks: waitIn((): string => terminal.prompt()),
     /** One key, or one burst. Wait for what it does before the next, or a busy machine joins them. */
-    async press(keys: string) {
+    press: async (keys: string) => {
       await sleep(HAND)
       child.write(keys)
     },
     paste: (text: string): Promise<void> => terminal.press(`\x1b[200~${text}\x1b[201~`),
-    resize(columns: number, height: number) {
+    resize: (columns: number, height: number) => {
       emulator.resize(columns, height)
       child.resize(columns, height)
     },
     /** Waits for the change whose title has these words, reads it a moment, and presses `a`. */
-    async beginApproval(title: string | RegExp = 'a approve') {
+    beginApproval: async (title: string | RegExp = 'a approve') => {
       await terminal.asks(title)
       await sleep(GUARD)
       await terminal.press('a')
       await terminal.asks(/Approve( deletion)?\?/)
     },
-    async approve(title?: string | RegExp, typedName?: string) {
+    approve: async (title?: string | RegExp, typedName?: string) => {
       await terminal.beginApproval(title)
       if (typedName) await terminal.press(typedName)
       await terminal.asks('Enter approve')
       await terminal.press(KEYS.enter)
     },
-    async reject(title: string | RegExp = 'r reject', note = '') {
+    reject: async (title: string | RegExp = 'r reject', note = '') => {
       await terminal.asks(title)
       await terminal.press('r')
       await terminal.asks('Enter reject')
