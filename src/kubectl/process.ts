@@ -10,7 +10,7 @@ export const PATIENCE_SECONDS = 15
 // killed, kubectl and its login plugin end too.
 const WRAPPER = `
 { read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 &
-cat 3<&- | "$@" 3<&-
+command -p cat 3<&- | "$@" 3<&-
 code=$?
 kill $!; wait $! 2>/dev/null
 exit $code`

@@ -177,7 +177,7 @@ test('in any order of events, a change is written at most once, only after a yes
     endOnFailure: true,
     includeErrorInReport: true,
   })
-  assert.equal([...told].sort(), ['expired', 'failed', 'made', 'rejected', 'withdrawn'])
+  assert.equal(told, new Set(['expired', 'failed', 'made', 'rejected', 'withdrawn']))
 })
 
 test('any text as a name reaches the server as that name, or is refused', async () => {

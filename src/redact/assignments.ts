@@ -1,0 +1,56 @@
+import { ENDING, isCredential, isCredentialName } from './credential-names.ts'
+import { HIDDEN } from './secrets.ts'
+
+// It begins at the name's ending and looks back for the rest, which keeps a long text quick.
+const NAME = String.raw`(?:${ENDING})(?<=(?:(?<opening>^[ \t-]{0,80})|)(?<![\w.-])(?<name>[\w.-]{1,80}))`
+const JOINT = String.raw`\\?["']?[ \t]{0,20}(?:=>|[:=])[ \t]{0,20}|(?<=--[\w-]{1,80}) (?!-)`
+const ASSIGNMENT = new RegExp(`${NAME}(?<joint>${JOINT})`, 'gim')
+
+const QUOTED =
+  /\\"(?<inner>[^"\n]*?)\\"|"(?<double>[^"\\\n]*(?:\\.[^"\\\n]*)*)"|'(?<single>[^'\n]*)'/y
+// Up to a space, a closing quote or bracket, or the next `key=` of a URL or a connection string.
+const WORD = /(?:(?![&;,][\w ]{1,40}=|[)\]},](?:\s|$)|'\W)[^\s"])+/y
+const REST_OF_LINE = /[^\r\n]*/y
+
+/** A text without the values in `DB_PASSWORD=x`, `"apiKey": "x"` or `--token x`. */
+export function hideAssignments(text: string): string {
+  let shown = ''
+  let from = 0
+  for (const match of text.matchAll(ASSIGNMENT)) {
+    const { opening, name = '', joint = '' } = match.groups ?? {}
+    if (match.index < from || !isCredentialName(name)) continue
+    const { start, value } = valueAt(text, match.index + match[0].length, joint, opening)
+    // "invalid token: signature mismatch" is a sentence, and often the evidence.
+    const isProse =
+      joint === ': ' &&
+      /^(?:token|credentials?)$/i.test(name) &&
+      /^(?:[A-Za-z][a-z]*|\d{3}):?$/.test(value)
+    if (!isCredential(name, value) || (isProse && opening === undefined)) continue
+    shown += text.slice(from, start) + HIDDEN
+    from = start + value.length
+  }
+  return shown + text.slice(from)
+}
+
+/** `opening` is what stands before the name, if that opens its line. */
+function valueAt(
+  text: string,
+  start: number,
+  joint: string,
+  opening: string | undefined,
+): { start: number; value: string } {
+  const at = (pattern: RegExp): RegExpExecArray | null =>
+    Object.assign(pattern, { lastIndex: start }).exec(text)
+  const { inner, double, single } = at(QUOTED)?.groups ?? {}
+  const quoted = inner ?? double ?? single
+  if (quoted !== undefined) return { start: start + (inner === undefined ? 1 : 2), value: quoted }
+
+  // In a line of YAML or INI, a value may hold spaces, or be the indented lines below.
+  const isSetting = opening !== undefined && joint.endsWith(' ')
+  if (!isSetting) return { start, value: at(WORD)?.[0] ?? '' }
+  const block = new RegExp(
+    String.raw`[|>][-+]?(?:\r?\n[ \t]{${opening.length + 1},}[^\r\n]*)+`,
+    'y',
+  )
+  return { start, value: (at(block) ?? at(REST_OF_LINE))?.[0] ?? '' }
+}

@@ -1,0 +1,125 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { processesWith } from '../support/processes.ts'
+import {
+  cluster,
+  connect,
+  eventually,
+  makeHome,
+  scratchFolder,
+  startRelay,
+} from '../support/index.ts'
+
+/** A login plugin that runs a script, and counts its runs. */
+function plugin(script) {
+  const command = join(scratchFolder(), 'login')
+  writeFileSync(command, `#!/bin/sh\necho >> "$0.runs"\n${script}\n`, { mode: 0o755 })
+  return {
+    command,
+    ...loggingInWith(command),
+    runs: () => readFileSync(`${command}.runs`, 'utf8').length,
+  }
+}
+const loggingInWith = (command) => ({
+  user: {
+    exec: { apiVersion: 'client.authentication.k8s.io/v1', command, interactiveMode: 'Never' },
+  },
+})
+const giving = (token) =>
+  `echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"'${token}'"}}'`
+const HANG = 'echo "Open https://login.example.com/device" >&2; while :; do sleep 1; done'
+
+async function reader(contexts, reads = 'proxy') {
+  const assistant = await connect({ home: makeHome({ contexts, settings: { reads } }) })
+  const read = (name) =>
+    assistant.call('get_resource', { cluster: name, kind: 'ns', name: 'default' })
+  return {
+    ...assistant,
+    read,
+    burst: (name) => Promise.all(Array.from({ length: 20 }, () => read(name))),
+  }
+}
+
+test('a login plugin runs at most twice for all reads', async () => {
+  const login = plugin(giving(cluster.token))
+  const { burst } = await reader({ demo: login })
+  for (const { isError, text } of [...(await burst('demo')), ...(await burst('demo'))])
+    assert.not(isError, text)
+  assert.ok(login.runs() <= 2)
+})
+
+for (const reads of ['proxy', 'one-shot']) {
+  test(`${reads}: a missing plugin, a failing one and absent or wrong credentials are each named`, async () => {
+    const { read } = await reader(
+      {
+        missing: loggingInWith('no-such-login'),
+        failing: plugin('echo "Your SSO session has ended" >&2; exit 1'),
+        none: { user: {} },
+        wrong: { token: 'wrong' },
+        closed: { server: 'https://127.0.0.1:1' },
+      },
+      reads,
+    )
+    const expected = {
+      missing: /can't run no-such-login/,
+      failing: /Your SSO session has ended/,
+      none: /has no credentials/,
+      wrong: /may have expired/,
+      closed: /can't be reached.*refused/,
+    }
+    for (const [name, words] of Object.entries(expected)) {
+      const { text } = await read(name)
+      assert.match(text, words)
+      assert.match(text, 'lumovi doctor')
+    }
+  })
+}
+
+test('hung logins and silent servers give an error with their own words, while other clusters answer', async () => {
+  const [silent, fallen] = [await startRelay(), await startRelay()]
+  const atOnce = plugin(HANG)
+  const later = plugin(
+    `if [ "$(wc -l < "$0.runs")" -gt 1 ]; then ${HANG}; fi; ${giving(cluster.token)}`,
+  )
+  const { read, burst } = await reader({ atOnce, later, silent, fallen, demo: {} })
+  const oneShot = await reader({ fallen }, 'one-shot')
+  await Promise.all([read('fallen'), oneShot.read('fallen')])
+  silent.hang(/./)
+  fallen.hang(/./)
+
+  let isWaiting = true
+  const stuck = Promise.all([
+    burst('atOnce'),
+    burst('later'),
+    read('silent'),
+    read('fallen'),
+    oneShot.read('fallen'),
+  ]).finally(() => (isWaiting = false))
+  assert.ok(!(await read('demo')).isError && isWaiting)
+
+  const [first, second, ...others] = await stuck
+  for (const { text } of [...first, ...second])
+    assert.match(text, /didn't answer within 15 seconds.*login\.example\.com\/device/)
+  for (const { text } of others)
+    assert.match(text, /didn't answer within 15 seconds|can't be reached/)
+  assert.equal([atOnce.runs(), later.runs()], [1, 2])
+  await eventually(() =>
+    [atOnce, later].every(({ command }) => processesWith(command).length === 0),
+  )
+  fallen.reset()
+  assert.not((await read('fallen')).isError)
+})
+
+test('when a token expires, the next call logs in again and works', async () => {
+  const relay = await startRelay()
+  const login = plugin(
+    `case $(wc -l < "$0.runs") in *2) token=short-lived;; *) token=${cluster.token};; esac; ${giving('$token')}`,
+  )
+  const { read } = await reader({ demo: { ...login, server: relay.server } })
+  assert.not((await read('demo')).isError)
+  assert.ok(relay.requests.some(({ headers }) => headers.authorization === 'Bearer short-lived'))
+})
+
+test.run()

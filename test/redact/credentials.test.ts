@@ -1,0 +1,107 @@
+import fc from 'fast-check'
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { hideCredentials, hideCredentialsIn } from '../../src/redact/credentials.ts'
+import { escapeForTerminal } from '../../src/redact/terminal.ts'
+
+const HIDDEN = '(hidden by Lumovi)'
+const FORMS = [
+  'DB_PASSWORD=§',
+  'export PGPASSWORD="§" && run',
+  'postgres://app:§@db/x',
+  'redis://:§@cache:6379',
+  'app:§@tcp(db:3306)/shop',
+  'Server=db;Password=§;Database=shop',
+  'https://example.com/?access_token=§&page=2',
+  '{"apiKey":"§","user":"app"}',
+  '{\\"client_secret\\":\\"§\\"}',
+  '  password: §',
+  "spring.datasource.password = '§'",
+  'level=info msg=connecting token=§ host=db',
+  'mysql --password § -h db',
+  'Authorization: Bearer §',
+  'AWS_SECRET_ACCESS_KEY: §',
+  '- name: API_TOKEN\n  value: §\n- name: LEVEL',
+  '{"name":"JWT_SECRET","value":"§"}',
+]
+
+test('a credential is hidden in each form that it takes, and the rest stays', () => {
+  const property = fc.property(
+    fc.constantFrom(...FORMS),
+    fc.stringMatching(/^[a-z]\d[\w+.-]{5,20}\w$/),
+    (form, value) => {
+      const hidden = hideCredentials(form.replace('§', value))
+      assert.is(hidden, form.replace('§', HIDDEN))
+      assert.is(hideCredentials(hidden), hidden)
+    },
+  )
+  fc.assert(property, { seed: 1, numRuns: 1000, includeErrorInReport: true })
+})
+
+test('a password with odd characters or spaces is hidden whole', () => {
+  for (const [text, shown] of [
+    ['postgres://app:p@ss:w0rd!@db/x', `postgres://app:${HIDDEN}@db/x`],
+    ['password="two words" next', `password="${HIDDEN}" next`],
+    [
+      'db:\n  password: correct horse battery\n  user: app',
+      `db:\n  password: ${HIDDEN}\n  user: app`,
+    ],
+    ['password: |\n  first\n  second\nuser: app', `password: ${HIDDEN}\nuser: app`],
+    ["DB_PASSWORD=it's-a,b&c", `DB_PASSWORD=${HIDDEN}`],
+  ]) {
+    assert.is(hideCredentials(text), shown)
+  }
+})
+
+test('a private key is hidden, also when its end is cut off', () => {
+  const start = '-----BEGIN RSA PRIVATE KEY-----\nMIIEow\nIBAAKC'
+  assert.is(hideCredentials(`a\n${start}\n-----END RSA PRIVATE KEY-----\nb`), `a\n${HIDDEN}\nb`)
+  assert.is(hideCredentials(`a\n${start}`), `a\n${HIDDEN}`)
+})
+
+test('what is only about a credential stays', () => {
+  for (const text of [
+    'LOG_LEVEL=debug TOKEN_TTL=3600 PASSWORD_FILE=/run/password PWD=/app',
+    'secretName: db-password',
+    'tlsSecret: web-tls',
+    'automountServiceAccountToken: false',
+    'invalid token: signature mismatch',
+    'failed to fetch oauth token: 401 Unauthorized',
+    "Access denied for user 'app' (using password: YES)",
+    'password authentication failed for user "app"',
+    'postgres://app:$(DB_PASSWORD)@db/x PASSWORD=${DB_PASSWORD}',
+    'https://example.com:8443/a@b nginx:1.27@sha256:abc',
+    'couldn\'t find key password in Secret shop/db: secret "db" not found',
+    'proxy_pass=http://web',
+  ]) {
+    assert.is(hideCredentials(text), text)
+  }
+})
+
+test('in data, a key, a variable or a flag names the credential', () => {
+  const spec = (value) => ({
+    env: [
+      { name: 'DB_PASSWORD', value },
+      { name: 'TOKEN_TTL', value: '3600' },
+      { name: 'API_KEY', valueFrom: { secretKeyRef: { name: 'db', key: 'password' } } },
+    ],
+    args: ['--db-password', value, '--port', '80'],
+    data: { 'admin.password': value, secretName: 'db' },
+    inner: { apiVersion: 'v1', kind: 'Secret', stringData: { anything: value } },
+  })
+  assert.equal(hideCredentialsIn(spec('hunter2')), spec(HIDDEN))
+  assert.equal(hideCredentialsIn({ password: 123456 }), { password: HIDDEN })
+})
+
+test('escaped text holds nothing that a terminal would act on or reorder', () => {
+  assert.is(escapeForTerminal('a\x1b[2J\r\u202e世界'), 'a\\x1b[2J\\r\\u{202e}世界')
+  fc.assert(
+    fc.property(
+      fc.string({ unit: 'binary' }),
+      (text) => !/[\p{Cc}\p{Bidi_Control}]/u.test(escapeForTerminal(text)),
+    ),
+    { seed: 2, numRuns: 2000 },
+  )
+})
+
+test.run()
