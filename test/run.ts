@@ -18,7 +18,10 @@ else report(await runAll(testFiles()))
 
 function testFiles(): string[] {
   const all = readdirSync('test', { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.test.ts'))
+    // A slow file runs only when it is asked for by its name.
+    .filter(
+      (file) => file.endsWith('.test.ts') || filters.some((name) => file === `${name}.slow.ts`),
+    )
     .map((file) => join('test', file))
   const unmatched = filters.find((filter) => !all.some((file) => file.includes(filter)))
   if (unmatched) {

@@ -10,7 +10,6 @@ export interface FileResult extends Verdict {
   seconds: number
 }
 
-const limitSeconds = 240
 const child = fileURLToPath(new URL('child.ts', import.meta.url))
 
 /** Runs one test file in a process group of its own, so that nothing it starts is left behind. */
@@ -18,6 +17,7 @@ export async function runFile(
   file: string,
   cluster: () => Promise<SharedCluster>,
 ): Promise<FileResult> {
+  const limitSeconds = file.endsWith('.slow.ts') ? 1800 : 240
   let started = performance.now()
   let failure: string | undefined
   const subprocess = execa(process.execPath, ['--import', 'tsx', child, file], {

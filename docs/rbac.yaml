@@ -1,0 +1,40 @@
+# Two roles for an account that an assistant uses through Lumovi. See security.md.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lumovi-read
+rules:
+  - apiGroups: [""]
+    resources: [configmaps, endpoints, events, limitranges, namespaces, nodes, persistentvolumeclaims,
+      persistentvolumes, pods, pods/log, replicationcontrollers, resourcequotas, serviceaccounts, services]
+    verbs: [get, list]
+  # For stuck Helm releases, and for the keys of a Secret that a pod misses. Lumovi hides the values.
+  # Leave this rule out if the account's credentials are used anywhere else.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list]
+  # Add the groups of your custom resources here.
+  - apiGroups: [admissionregistration.k8s.io, apiextensions.k8s.io, apiregistration.k8s.io, apps,
+      autoscaling, batch, discovery.k8s.io, gateway.networking.k8s.io, metrics.k8s.io,
+      networking.k8s.io, policy, storage.k8s.io]
+    resources: ["*"]
+    verbs: [get, list]
+---
+# Bind this beside lumovi-read. A RoleBinding confines it to one namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: lumovi-change
+rules:
+  - apiGroups: [""]
+    resources: [configmaps, pods, services]
+    verbs: [create, patch, delete]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [create, patch, delete]
+  - apiGroups: [apps]
+    resources: [deployments/scale, replicasets/scale, statefulsets/scale]
+    verbs: [patch]
+  - apiGroups: [autoscaling, batch, networking.k8s.io, policy]
+    resources: [cronjobs, horizontalpodautoscalers, ingresses, jobs, poddisruptionbudgets]
+    verbs: [create, patch, delete]
