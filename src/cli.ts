@@ -7,6 +7,7 @@ import { McpCommand } from './commands/mcp.ts'
 import { OffCommand } from './commands/off.ts'
 import { OnCommand } from './commands/on.ts'
 import { PolicyCommand } from './commands/policy.ts'
+import { ProblemsCommand } from './commands/problems.ts'
 import { runProgram } from './commands/program.ts'
 import { ReviewCommand } from './commands/review.ts'
 import { SetupCommand } from './commands/setup.ts'
@@ -15,7 +16,7 @@ import { TokenCommand } from './commands/token.ts'
 // In the order of the help.
 await runProgram({
   'Getting started': [SetupCommand, DoctorCommand],
-  'Every day': [ReviewCommand, HealthCommand, ActivityCommand],
+  'Every day': [ReviewCommand, ProblemsCommand, HealthCommand, ActivityCommand],
   'What assistants may do': [ClustersCommand, PolicyCommand, OffCommand, OnCommand],
   Serving: [McpCommand, TokenCommand],
 })
