@@ -1,4 +1,4 @@
-import { groupBy } from './collections.ts'
+import { distinct, groupBy } from './collections.ts'
 import type { Facts } from './facts.ts'
 import { type Cause, controllerOf, type Finding, keyOf, nameOf, type Ref } from './finding.ts'
 import { createdAt } from './time.ts'
@@ -10,105 +10,118 @@ export interface Fault {
   isCritical: boolean
 }
 
+/** A finding, linked to the one that it follows from. */
+interface Link {
+  finding: Finding
+  cause: Cause
+  blames?: Link
+}
+
+type Links = Map<string, Link>
+
 /** Groups findings into faults, the worst first. */
-export function faultsOf(all: Finding[], facts: Facts): Fault[] {
-  const findings = new Map<string, Finding>()
-  for (const finding of all)
-    if (!findings.has(keyOf(finding.ref))) findings.set(keyOf(finding.ref), finding)
-  const culprits = new Map(
-    [...findings].map(([key, it]) => [
-      key,
-      facts.withoutAsking((known) => it.explain(known)).culprits ?? [],
-    ]),
+export function faultsOf(findings: Finding[], facts: Facts): Fault[] {
+  const links: Links = new Map()
+  for (const finding of findings) {
+    const cause = facts.withoutAsking((known) => finding.explain(known))
+    if (!links.has(keyOf(finding.ref))) links.set(keyOf(finding.ref), { finding, cause })
+  }
+  blameCulprits(links)
+  addSharedCulprits(links, facts)
+  blameCulprits(links)
+  passUpToOwners(links)
+
+  const followers = groupBy(
+    links.values(),
+    (link) => link.blames && keyOf(rootOf(link).finding.ref),
   )
-
-  const blames = new Map<string, string>()
-  const rootOf = (key: string): string => {
-    const blamed = blames.get(key)
-    return blamed ? rootOf(blamed) : key
-  }
-  const blame = (key: string, ref: Ref): boolean => {
-    const culprit = findings.get(rootOf(keyOf(ref)))
-    if (!culprit || culprit.isConsequence || keyOf(culprit.ref) === key) return false
-    blames.set(key, keyOf(ref))
-    return true
-  }
-  const blameAll = (): void => {
-    // A consequence can be blamed only once it has found a culprit of its own.
-    for (let known = -1; known < blames.size;) {
-      known = blames.size
-      for (const [key, refs] of culprits) if (!blames.has(key)) refs.some((ref) => blame(key, ref))
-    }
-  }
-  const roots = (): [string, Finding][] =>
-    [...findings].filter(([key, it]) => !blames.has(key) && !it.isConsequence)
-
-  blameAll()
-  for (const sharers of groupBy(roots(), ([key]) =>
-    culprits.get(key)?.slice(0, 1).map(keyOf),
-  ).values()) {
-    const [key = '', first] = sharers[0] ?? []
-    const ref = culprits.get(key)?.[0]
-    if (!first || !ref || sharers.length < 2 || rootOf(keyOf(ref)) === key) continue
-    findings.set(keyOf(ref), standingFor(ref, first, facts.surveyed(ref)))
-  }
-  blameAll()
-
-  // An owner that is unwell because of what it made takes over the cause.
-  const adopted = new Set<string>()
-  for (const [key, { object }] of roots()) {
-    const ref = object && controllerOf(object)
-    const owner = ref && findings.get(keyOf(ref))
-    if (
-      !ref ||
-      !owner ||
-      owner.object?.metadata.deletionTimestamp ||
-      !blame(key, ref) ||
-      adopted.has(keyOf(ref))
-    )
-      continue
-    adopted.add(keyOf(ref))
-    findings.set(keyOf(ref), {
-      ...owner,
-      explain: (known) => through(findings.get(key) ?? owner, known),
-    })
-  }
-
-  const followers = groupBy(blames.keys(), rootOf)
-  return roots()
-    .map(([key, root]) => {
-      const following = (followers.get(key) ?? []).flatMap((it) => findings.get(it) ?? [])
-      return {
-        root,
-        followers: following,
-        isCritical: [root, ...following].some(({ health }) => health.level === 'critical'),
-      }
+  return rootsOf(links)
+    .map(({ finding: root }) => {
+      const following = (followers.get(keyOf(root.ref)) ?? []).map(({ finding }) => finding)
+      const isCritical = [root, ...following].some(({ health }) => health.level === 'critical')
+      return { root, followers: following, isCritical }
     })
     .sort(worstFirst)
 }
 
-/** A finding for something that several others blame, though it reports nothing itself. */
-function standingFor(ref: Ref, first: Finding, object: Finding['object']): Finding {
-  return {
-    ref,
-    object,
-    health: { label: 'Shared cause', level: first.health.level },
-    explain: (known) => through(first, known),
+function rootOf(link: Link): Link {
+  return link.blames ? rootOf(link.blames) : link
+}
+
+function rootsOf(links: Links): Link[] {
+  return [...links.values()].filter(({ blames, finding }) => !blames && !finding.isConsequence)
+}
+
+/** Only what leads to a real fault can be blamed, and never in a circle. */
+function canBlame(link: Link, culprit: Link | undefined): culprit is Link {
+  return culprit !== undefined && rootOf(culprit) !== link && !rootOf(culprit).finding.isConsequence
+}
+
+/** Each pass reaches one step further: from a workload to its Service, and then to the Ingress. */
+function blameCulprits(links: Links): void {
+  let hasGrown = false
+  for (const link of links.values()) {
+    if (link.blames) continue
+    link.blames = link.cause.culprits
+      ?.map((ref) => links.get(keyOf(ref)))
+      .find((it) => canBlame(link, it))
+    hasGrown ||= link.blames !== undefined
+  }
+  if (hasGrown) blameCulprits(links)
+}
+
+/** Something that several findings blame becomes the problem, though it reports nothing itself. */
+function addSharedCulprits(links: Links, facts: Facts): void {
+  const culpritOf = ({ cause }: Link): Ref | undefined => cause.culprits?.[0]
+  const byCulprit = groupBy(rootsOf(links), ({ cause }) => cause.culprits?.slice(0, 1).map(keyOf))
+  for (const [key, sharers] of byCulprit) {
+    const [first] = sharers
+    const ref = first && culpritOf(first)
+    const isShared =
+      sharers.length > 1 && distinct(sharers.map(({ cause }) => cause.part)).length === 1
+    if (!first || !ref || !isShared || links.get(key)?.blames) continue
+    const health = { label: 'Shared cause', level: first.finding.health.level }
+    const finding = { ref, object: facts.surveyed(ref), health, explain: through(first.finding) }
+    links.set(key, { finding, cause: { text: '' } })
   }
 }
 
-function through(finding: Finding, facts: Facts): Cause {
-  const cause = finding.explain(facts)
-  return { ...cause, text: `${nameOf(finding.ref)}: ${cause.text}` }
+/** An operator's object that is unwell along with what it made is the problem, with that one's cause. */
+function passUpToOwners(links: Links): void {
+  const explained = new Set<Link>()
+  for (const link of rootsOf(links)) {
+    const ref = link.finding.object && controllerOf(link.finding.object)
+    const owner = ref && links.get(keyOf(ref))
+    if (!canBlame(link, owner)) continue
+    link.blames = owner
+    if (explained.has(owner) || owner.finding.object?.metadata.deletionTimestamp) continue
+    explained.add(owner)
+    const { finding } = owner
+    owner.finding = {
+      ...finding,
+      explain(facts) {
+        const cause = through(link.finding)(facts)
+        return { ...cause, evidence: [...(cause.evidence ?? []), finding.explain(facts).text] }
+      },
+    }
+  }
+}
+
+function through(finding: Finding): Finding['explain'] {
+  return (facts) => {
+    const cause = finding.explain(facts)
+    return { ...cause, text: `${nameOf(finding.ref)}: ${cause.text}` }
+  }
 }
 
 /** Critical first, then what hurts the most, then the newest. */
 function worstFirst(a: Fault, b: Fault): number {
-  const reach = ({ root, followers }: Fault): number =>
-    (root.ref.namespace ? 0 : 100) +
-    followers.length * 10 +
-    Math.min(root.parts?.length ?? 0, 50) -
-    (root.ref.kind.endsWith('Job') || root.ref.kind === 'Pod' ? 50 : 0)
   const birth = ({ root }: Fault): number => (root.object ? createdAt(root.object) : 0)
   return Number(b.isCritical) - Number(a.isCritical) || reach(b) - reach(a) || birth(b) - birth(a)
+}
+
+/** What is shared by a whole cluster weighs the most, and work that ran once the least. */
+function reach({ root: { ref, parts = [] }, followers }: Fault): number {
+  const scope = ref.namespace ? (/Job$|^Pod$|Run\.|^Workflow\./.test(ref.kind) ? -50 : 0) : 100
+  return scope + 10 * followers.length + Math.min(parts.length, 50)
 }

@@ -30,7 +30,7 @@ export interface Inquiry {
   signal?: AbortSignal
 }
 
-const MOST_PROBLEMS = 25
+const MOST_PROBLEMS = 40
 const TIME_TO_SURVEY = 25 * SECOND
 const TIME_TO_FOLLOW_UP = 10 * SECOND
 

@@ -13,8 +13,12 @@ export interface Cause {
   text: string
   /** Lines quoted from logs, events or conditions. */
   evidence?: (string | undefined)[]
+  /** The evidence is what the program itself said. */
+  isFromLog?: boolean
   /** What is really at fault. Findings with one culprit are one problem. */
   culprits?: Ref[]
+  /** The part of the culprit that is at fault, like a key. Findings about different parts stay apart. */
+  part?: string | undefined
   /** What else suffers, where that took a further read to learn. */
   affects?: Ref[] | undefined
   /** For a missing thing that was looked up just now: whether it still is missing. */

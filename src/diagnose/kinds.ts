@@ -1,4 +1,5 @@
 import type * as admission from 'kubernetes-types/admissionregistration/v1.d.ts'
+import type { CustomResourceDefinition } from 'kubernetes-types/apiextensions/v1.d.ts'
 import type * as apps from 'kubernetes-types/apps/v1.d.ts'
 import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2.d.ts'
 import type * as batch from 'kubernetes-types/batch/v1.d.ts'
@@ -49,9 +50,14 @@ export const BUDGETS = kind<PodDisruptionBudget>('policy/v1', 'PodDisruptionBudg
 export const SLICES = kind<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice')
 export const INGRESSES = kind<networking.Ingress>(NETWORKING, 'Ingress')
 export const INGRESS_CLASSES = kind<networking.IngressClass>(NETWORKING, 'IngressClass', 'cluster')
+export const NETWORK_POLICIES = kind<networking.NetworkPolicy>(NETWORKING, 'NetworkPolicy')
 export const STORAGE_CLASSES = kind<StorageClass>('storage.k8s.io/v1', 'StorageClass', 'cluster')
 export const API_SERVICES = kind<ApiService>('apiregistration.k8s.io/v1', 'APIService', 'cluster')
-export const DEFINITIONS = kind('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'cluster')
+export const DEFINITIONS = kind<CustomResourceDefinition>(
+  'apiextensions.k8s.io/v1',
+  'CustomResourceDefinition',
+  'cluster',
+)
 export const WEBHOOKS = ['Validating', 'Mutating'].map((type) =>
   kind<admission.ValidatingWebhookConfiguration>(
     ADMISSION,

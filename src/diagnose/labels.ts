@@ -10,6 +10,17 @@ export function hasLabels(labels: Labels | undefined, wanted: Labels): boolean {
   return Object.entries(wanted).every(([key, value]) => labels?.[key] === value)
 }
 
+export function selects(
+  { matchLabels = {}, matchExpressions = [] }: LabelSelector = {},
+  labels: Labels = {},
+): boolean {
+  const holds = matchExpressions.every(({ key, operator, values }) => {
+    const isThere = Object.hasOwn(labels, key) && (values?.includes(labels[key] ?? '') ?? true)
+    return isThere === (operator === 'In' || operator === 'Exists')
+  })
+  return holds && hasLabels(labels, matchLabels)
+}
+
 /** A selector as the API takes it in a query. */
 export function selectorText({ matchLabels, matchExpressions = [] }: LabelSelector = {}): string {
   const terms = matchExpressions.map(({ key, operator, values = [] }) => {

@@ -17,7 +17,7 @@ export interface Subject {
   pod: Pod
   spec: Container
   status: ContainerStatus
-  /** `container app` or `init container migrate`. */
+  /** `container app`, `init container migrate` or `sidecar container proxy`. */
   title: string
   /** How its last run ended, unless that was an init container's success. */
   exit: ContainerStateTerminated | undefined
@@ -42,7 +42,7 @@ export function containersOf(pod: Pod): Subject[] {
       pod,
       spec: specs.find(({ name }) => name === status.name) ?? { name: status.name },
       status,
-      title: `${noun} ${status.name}`,
+      title: `${specs.some((it) => it.name === status.name && it.restartPolicy === 'Always') ? 'sidecar container' : noun} ${status.name}`,
       exit: status.state?.terminated ?? status.lastState?.terminated,
     }))
   const inits = subjects(
@@ -125,6 +125,7 @@ export function crash(subject: Subject, facts: Facts): Cause | undefined {
   const lines = errorLines(logOf(subject, facts))
   return {
     text: `${title} exits with code ${exit.exitCode}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}${ending}`,
+    isFromLog: true,
     evidence: lines.length > 0 ? lines : errorLines(exit.message?.split('\n') ?? []),
   }
 }
@@ -133,16 +134,18 @@ export function notReady(subject: Subject, facts: Facts): Cause | undefined {
   const { pod, spec, status, title } = subject
   if (!status.state?.running || status.ready) return undefined
   const log = facts.log(pod, status.name, false) ?? []
-  if (title.startsWith('init') && spec.restartPolicy !== 'Always')
-    return { text: `${title} doesn't finish`, evidence: errorLines(log) }
+  if (title.startsWith('init'))
+    return { text: `${title} doesn't finish`, evidence: errorLines(log), isFromLog: true }
 
   const type = status.started === false && spec.startupProbe ? 'startup' : 'readiness'
   const event = probeFailure(subject, facts, /^(?:Readiness|Startup) probe/)
   const probe = spec[`${type}Probe`]
   if (!event && !probe) return undefined
+  const lines = errorLines(log, false).slice(-2)
   return {
     text: `${title} ${event ? 'fails' : "hasn't passed"} its ${type} probe${probeText(probe, spec)}`,
-    evidence: [event?.message, ...errorLines(log, false).slice(-2)],
+    evidence: [event?.message, ...lines],
+    isFromLog: lines.length > 0,
   }
 }
 

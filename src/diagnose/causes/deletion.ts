@@ -25,8 +25,8 @@ export function blockersOf({ status }: Namespace): string[] {
 }
 
 function namespaceCause(namespace: Namespace, deleted: string, facts: Facts): Cause {
-  const evidence = blockersOf(namespace)
-  const said = evidence.join('\n')
+  const blockers = blockersOf(namespace)
+  const said = blockers.join('\n')
   const finalizers = [
     ...(namespace.metadata?.finalizers ?? []),
     ...(said.match(/\S+(?= in \d+ resource instances)/g) ?? []),
@@ -35,8 +35,8 @@ function namespaceCause(namespace: Namespace, deleted: string, facts: Facts): Ca
     said.includes(metadata.name.replace(/^([^.]+)\.(.*)/, '$2/$1'))
   return {
     text: `${deleted}, but ${finalizers.length > 0 ? `held by finalizer ${some(finalizers)}` : "it can't be emptied"}`,
-    evidence,
-    culprits: facts.all(API_SERVICES).filter(isNamed).map(refOf),
+    evidence: blockers.filter((blocker) => !blocker.includes('finalizers remaining')),
+    culprits: finalizers.length > 0 ? [] : facts.all(API_SERVICES).filter(isNamed).map(refOf),
   }
 }
 

@@ -1,10 +1,14 @@
+import { some } from '../../text/words.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, refOf } from '../finding.ts'
-import { type Pod, type Service, SERVICES, SLICES } from '../kinds.ts'
-import { hasLabels } from '../labels.ts'
+import { NETWORK_POLICIES, type Pod, type Service, SERVICES, SLICES } from '../kinds.ts'
+import { hasLabels, type Labels, selects } from '../labels.ts'
+import { workloadsWith } from '../sources.ts'
 
 const CANNOT_CONNECT =
   /refused|reach|connect|timed? ?out|no route|no such host|resolve|ENOTFOUND|unavailable|waiting for/i
+/** Packets that a policy drops get no answer at all. */
+const NO_ANSWER = /timed? ?out|deadline exceeded|EAI_AGAIN|Temporary failure in name resolution/i
 const HOST = /[a-z\d][a-z\d.-]*/g
 
 /** How many endpoints of a Service take traffic. */
@@ -22,31 +26,60 @@ export function readyEndpoints(
   return endpoints && new Set(endpoints.map((it) => it.targetRef?.uid ?? it.addresses[0])).size
 }
 
-/** If the evidence is of a failed connection to a Service that has no endpoints, the fault is there. */
+/** Follows a failed connection in the evidence: to a Service with no endpoints, or a policy in the way. */
 export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
-  const lines = (cause.evidence ?? [])
-    .filter((line) => line !== undefined)
-    .filter((line) => CANNOT_CONNECT.test(line))
-  for (const line of lines) {
-    for (const { 0: host, index } of line.slice(0, 1000).matchAll(HOST)) {
-      const [name = '', namespace = pod.metadata.namespace] = host.split('.')
-      const service = facts.surveyed({ kind: SERVICES.kind, name, namespace }) as
-        | Service
-        | undefined
-      const selector = service?.spec?.selector
-      if (!service || !selector || hasLabels(pod.metadata.labels, selector)) continue
-      // A bare word may be only a word. A host has a port, a domain, a scheme or quotes.
-      const isHost =
-        /\.\w/.test(host) ||
-        /^(?::\d|["'])/.test(line.slice(index + host.length)) ||
-        line.slice(0, index).endsWith('//')
-      if (!isHost || readyEndpoints(service, facts) !== 0) continue
-      return {
-        ...cause,
-        text: `${cause.text}; Service ${name}, which it calls, has no ready endpoints`,
-        culprits: [refOf(service)],
-      }
-    }
+  if (!cause.isFromLog) return cause
+  const lines = (cause.evidence ?? []).flatMap((line) =>
+    line && CANNOT_CONNECT.test(line) ? line.slice(0, 1000) : [],
+  )
+  const called = lines.flatMap((line) => servicesIn(line, pod, facts))
+  const down = called.find((service) => readyEndpoints(service, facts) === 0)
+  if (down) {
+    const text = `${cause.text}; Service ${down.metadata.name}, which it calls, has no ready endpoints`
+    return { ...cause, text, culprits: [refOf(down)] }
   }
-  return cause
+  if (!lines.some((line) => NO_ANSWER.test(line))) return cause
+
+  const limits = [
+    policiesOn('Egress', pod.metadata.labels, pod.metadata.namespace, facts).map(
+      (name) => `NetworkPolicy ${name} limits what it may reach`,
+    ),
+    ...called.map(({ metadata, spec }) => {
+      const [source] = workloadsWith(spec?.selector ?? {}, metadata.namespace, facts)
+      const labels = source?.template.metadata?.labels ?? spec?.selector
+      return policiesOn('Ingress', labels, metadata.namespace, facts).map(
+        (name) => `NetworkPolicy ${name} limits who may reach ${metadata.name}`,
+      )
+    }),
+  ].flat()
+  return limits.length > 0 ? { ...cause, text: `${cause.text}; ${some(limits, 2)}` } : cause
+}
+
+/** The Services of other pods that a line names as a host. */
+function servicesIn(line: string, pod: Pod, facts: Facts): Service[] {
+  return [...line.matchAll(HOST)].flatMap(({ 0: host, index }) => {
+    const [name = '', namespace = pod.metadata.namespace] = host.split('.').filter(Boolean)
+    const service = facts.surveyed({ kind: SERVICES.kind, name, namespace }) as Service | undefined
+    const selector = service?.spec?.selector
+    if (!service || !selector || hasLabels(pod.metadata.labels, selector)) return []
+    // A bare word may be only a word. A host has a port, a domain, a scheme or quotes.
+    const isHost =
+      /\.\w/.test(host) ||
+      /^(?::\d|["'])/.test(line.slice(index + host.length)) ||
+      line.slice(0, index).endsWith('//')
+    return isHost ? service : []
+  })
+}
+
+function policiesOn(
+  direction: 'Ingress' | 'Egress',
+  labels: Labels | undefined,
+  namespace: string | undefined,
+  facts: Facts,
+): string[] {
+  return (facts.list(NETWORK_POLICIES, { namespace }) ?? [])
+    .filter(
+      ({ spec }) => spec?.policyTypes?.includes(direction) && selects(spec.podSelector, labels),
+    )
+    .map(({ metadata }) => metadata.name)
 }

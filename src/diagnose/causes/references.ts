@@ -82,5 +82,10 @@ function missing(
   if (!key || source === null)
     return { text: `${needs}, which doesn't exist`, culprits, stillHolds }
   const has = keys.length > 0 ? `has only ${some(nearestFirst(keys, key), 8)}` : 'is empty'
-  return { text: `${needs}, which ${source ? has : "doesn't have it"}`, culprits, stillHolds }
+  return {
+    text: `${needs}, which ${source ? has : "doesn't have it"}`,
+    culprits,
+    part: key,
+    stillHolds,
+  }
 }

@@ -44,14 +44,16 @@ export function workloadCause(
     const text = `Pod ${pod.metadata.name} is still on an old revision, and won't be replaced until it is deleted: ${cause.text}`
     return { ...cause, text }
   }
-  if (!current || !previous) return cause
+  if (!current || !previous || cause.culprits?.[0]?.kind === 'Node') return cause
   if (currentPods.length === 0)
     return { ...cause, text: `${cause.text}, in a pod from before revision ${current.number}` }
 
   const oldPodsServe = currentPods.length === pods.length && hasOldPods(workload)
   if (!oldPodsServe && current.at && facts.now - current.at > RECENT) return cause
   // If the pods before it fail too, the change isn't where this began.
-  const link = currentPods.length === pods.length ? ', since' : '; older pods fail too, and'
+  const isLikely = oldPodsServe || (current.at !== undefined && facts.now - current.at < HOUR)
+  const link =
+    currentPods.length < pods.length ? '; older pods fail too, and' : isLikely ? ', since' : ';'
   const when = current.at ? ` ${age(current.at, facts.now)} ago` : ''
   const change = `revision ${current.number} ${describeChange(previous.template, current.template)}${when}`
   return {

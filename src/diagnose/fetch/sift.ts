@@ -1,7 +1,8 @@
-import type { Kind, KubeObject } from '../../kubectl/object.ts'
+import { type Kind, kindName, type KubeObject } from '../../kubectl/object.ts'
 import type { Selection } from '../../kubectl/objects.ts'
 import { fieldIs } from '../../kubectl/paths.ts'
 import { groupBy } from '../collections.ts'
+import type { Survey } from '../facts.ts'
 import type { Reader } from './reader.ts'
 
 /** How to list one kind, and which of its objects matter. */
@@ -19,9 +20,11 @@ export interface Listing {
 /** Past these, one pass over the whole objects is cheaper than a read for each. */
 const MOST_SEARCHES = 40
 const MOST_GETS = 400
+/** In a namespace this small, whole objects cost little, and they tell more than rows. */
+const FEW = 50
 
 /** The objects that matter, a page at a time. Where it can, a Table chooses which to fetch at all. */
-export async function* sift(
+async function* sift(
   reader: Reader,
   listing: Listing,
   namespace: string | undefined,
@@ -51,7 +54,11 @@ export async function* sift(
   const families = groupBy(suspects, (name) =>
     timesListed.get(name) === 1 ? name.replace(/[^-]*$/, '') || name : name,
   )
-  if (families.size > MOST_SEARCHES || suspects.size > MOST_GETS) {
+  if (
+    (namespace && timesListed.size > 0 && timesListed.size <= FEW) ||
+    families.size > MOST_SEARCHES ||
+    suspects.size > MOST_GETS
+  ) {
     yield* sift(reader, { ...listing, canSkip: undefined }, namespace)
     return
   }
@@ -78,4 +85,18 @@ async function fetchFamily(
     return near.length > 0 || home === namespace ? near : search(name)
   })
   return [...firsts, ...(await Promise.all(rest)).flat()]
+}
+
+/** Adds a kind to the survey. The pages before a failure are kept. */
+export async function take(
+  survey: Survey,
+  reader: Reader,
+  listing: Listing,
+  namespace: string | undefined,
+): Promise<void> {
+  const objects: KubeObject[] = []
+  for await (const page of sift(reader, listing, namespace)) {
+    for (const object of page) objects.push(object)
+    survey.set(kindName(listing.kind), objects)
+  }
 }

@@ -1,24 +1,21 @@
-import pLimit from 'p-limit'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { failedAs } from '../../kubectl/errors.ts'
-import { listKinds } from '../../kubectl/kinds.ts'
-import { isBuiltIn, type Kind, kindName, type KubeObject } from '../../kubectl/object.ts'
+import type { KubeObject } from '../../kubectl/object.ts'
 import { getObject } from '../../kubectl/objects.ts'
-import { listPath } from '../../kubectl/paths.ts'
 import { Failure } from '../../text/failure.ts'
-import { groupBy } from '../collections.ts'
-import type { Survey } from '../facts.ts'
-import { isRouting } from '../findings/routes.ts'
-import { healthOf, isUnwell } from '../health/index.ts'
-import { DEFINITIONS, NAMESPACES, PODS } from '../kinds.ts'
+import { Facts, type Survey } from '../facts.ts'
+import { isSuspect } from '../findings/pods.ts'
+import { withUnseenPods } from '../findings/workloads.ts'
+import { NAMESPACES, type Pod, PODS } from '../kinds.ts'
+import { selectorText } from '../labels.ts'
 import { SECOND } from '../time.ts'
+import { takeCustomKinds } from './custom-kinds.ts'
 import { CLUSTER_LISTINGS, EXTENSION_LISTINGS, namespacedListings } from './listings.ts'
 import type { Reader } from './reader.ts'
-import { type Listing, sift } from './sift.ts'
+import { take } from './sift.ts'
 
 const TIME_FOR_CUSTOM_KINDS = 6 * SECOND
-/** So that one slow API group leaves room for the others. */
-const AT_ONCE_IN_A_GROUP = 8
+const TIME_FOR_UNSEEN_PODS = 3 * SECOND
 
 /**
  * The first read, which may wait for a login. It fails if the cluster can't be reached or has no
@@ -29,7 +26,6 @@ export async function firstContact(
   namespace: string | undefined,
   signal: AbortSignal | undefined,
 ): Promise<KubeObject | undefined> {
-  listPath(PODS, namespace)
   try {
     return await getObject(cluster, { kind: NAMESPACES, name: namespace ?? 'default' }, signal)
   } catch (error) {
@@ -63,75 +59,25 @@ export async function surveyOf(reader: Reader, namespace: string | undefined): P
     ),
     takeCustomKinds(survey, reader.stage(TIME_FOR_CUSTOM_KINDS), namespace, now),
   ])
+  await takeUnseenPods(survey, reader.stage(TIME_FOR_UNSEEN_PODS), now)
   return survey
 }
 
-/** Adds a kind to the survey. The pages before a failure are kept. */
-export async function take(
-  survey: Survey,
-  reader: Reader,
-  listing: Listing,
-  namespace: string | undefined,
-): Promise<void> {
-  const objects: KubeObject[] = []
-  for await (const page of sift(reader, listing, namespace)) {
-    for (const object of page) objects.push(object)
-    survey.set(kindName(listing.kind), objects)
-  }
-}
-
-async function takeCustomKinds(
-  survey: Survey,
-  reader: Reader,
-  namespace: string | undefined,
-  now: number,
-): Promise<void> {
-  const kinds = await customKinds(reader).catch((error: unknown) =>
-    reader.noteGap('custom kinds', error),
+async function takeUnseenPods(survey: Survey, reader: Reader, now: number): Promise<void> {
+  const known = survey.get(PODS.kind)
+  if (!known || reader.gaps.has(PODS.kind) || reader.cluster.reads === 'one-shot') return
+  const lists = withUnseenPods(new Facts(survey, undefined, now)).map(
+    async ({ metadata, spec }) => {
+      const selection = {
+        namespace: metadata.namespace,
+        labelSelector: selectorText(spec?.selector),
+      }
+      const pods = await reader
+        .list(PODS, selection)
+        .catch((error: unknown) => reader.noteGap(undefined, error))
+      return (pods ?? []).filter((pod) => isSuspect(pod as Pod, now))
+    },
   )
-  const inScope = (kinds ?? []).filter((kind) => kind.namespaced || !namespace)
-  const keep = (object: KubeObject): boolean =>
-    isRouting(object) ||
-    object.metadata.deletionTimestamp !== undefined ||
-    isUnwell(healthOf(object, now))
-
-  const groups = [...groupBy(inScope, ({ group }) => group).values()]
-  await Promise.all(
-    groups.flatMap((group) => {
-      const inTurn = pLimit(AT_ONCE_IN_A_GROUP)
-      return group.map((kind) =>
-        inTurn(() => take(survey, reader, { kind, keep }, namespace)).catch((error: unknown) =>
-          reader.noteGap(failedAs(error, 'NotFound') ? undefined : kind, error),
-        ),
-      )
-    }),
-  )
-}
-
-/** Discovery is slow and so it is cached. The names of the CRDs show whether it is out of date. */
-async function customKinds(reader: Reader): Promise<Kind[]> {
-  const began = performance.now()
-  const discover = (since?: number): Promise<Kind[]> =>
-    reader.read(() => listKinds(reader.cluster, since))
-  const defined = await definedNames(reader).catch(() => undefined)
-  if (defined?.length === 0) return []
-
-  let kinds = await discover(defined ? undefined : began)
-  const known = new Set(kinds.map(({ plural, group }) => `${plural}.${group}`))
-  if (defined?.some((name) => !known.has(name))) kinds = await discover(began)
-  // What can't be watched is computed on request, like metrics, and has no state.
-  return kinds.filter(
-    ({ group, verbs }) => !isBuiltIn(group) && verbs.includes('list') && verbs.includes('watch'),
-  )
-}
-
-async function definedNames(reader: Reader): Promise<string[] | undefined> {
-  // A one-shot read would bring every schema.
-  if (reader.cluster.reads === 'one-shot') return undefined
-  const names: string[] = []
-  for await (const page of reader.pages(DEFINITIONS, {}, 'table')) {
-    if (page.form !== 'table') return undefined
-    names.push(...page.rows.map(({ cells }) => String(cells[0])))
-  }
-  return names
+  const pods = [...known, ...(await Promise.all(lists)).flat()]
+  survey.set(PODS.kind, [...new Map(pods.map((pod) => [pod.metadata.uid, pod])).values()])
 }

@@ -2,10 +2,10 @@ import { readyEndpoints } from '../causes/dependency.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, type Finding, found } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
-import { API_SERVICES, SERVICES, WEBHOOKS } from '../kinds.ts'
+import { API_SERVICES, DEFINITIONS, SERVICES, WEBHOOKS } from '../kinds.ts'
 import { some } from '../../text/words.ts'
 import { distinct } from '../collections.ts'
-import { serviceAt } from './routes.ts'
+import { serviceAt } from '../causes/service.ts'
 
 type Backend = { name: string; namespace: string }
 
@@ -36,6 +36,17 @@ export function apiServiceFindings(facts: Facts): Finding[] {
       text: `its Service ${backend.namespace}/${backend.name} doesn't answer`,
     }
     return found(api, health, { ...cause, evidence: [reason] })
+  })
+}
+
+/** The survey holds the definitions of the kinds that failed to list. */
+export function conversionFindings(facts: Facts): Finding[] {
+  return facts.all(DEFINITIONS).flatMap((definition) => {
+    const backend = definition.spec?.conversion?.webhook?.clientConfig?.service
+    const cause = backend && isInScope(backend, facts) && outage(backend, facts)
+    if (!cause) return []
+    const text = `its objects can't be read without its conversion webhook: ${cause.text}`
+    return found(definition, { label: 'Unavailable', level: 'critical' }, { ...cause, text })
   })
 }
 

@@ -1,9 +1,12 @@
 import type { Facts } from '../facts.ts'
 import type { Finding } from '../finding.ts'
-import { apiServiceFindings, webhookFindings } from './extensions.ts'
+import { apiServiceFindings, conversionFindings, webhookFindings } from './extensions.ts'
 import { helmFindings } from './helm.ts'
 import { jobFindings } from './jobs.ts'
-import { customFindings, deletionFindings, nodeFindings } from './others.ts'
+import { customFindings } from './custom.ts'
+import { deletionFindings } from './deletions.ts'
+import { heldBackFindings } from './held-back.ts'
+import { nodeFindings } from './nodes.ts'
 import { isRouting, routeFindings } from './routes.ts'
 import { autoscalerFindings, budgetFindings } from './scaling.ts'
 import { serviceFindings } from './services.ts'
@@ -15,6 +18,7 @@ const RULES: ((facts: Facts) => Finding[])[] = [
   nodeFindings,
   deletionFindings,
   workloadFindings,
+  heldBackFindings,
   jobFindings,
   otherPodFindings,
   storageFindings,
@@ -24,6 +28,7 @@ const RULES: ((facts: Facts) => Finding[])[] = [
   budgetFindings,
   webhookFindings,
   apiServiceFindings,
+  conversionFindings,
   helmFindings,
   (facts) => customFindings(facts, isRouting),
 ]

@@ -1,77 +1,93 @@
+import type { CronJob } from 'kubernetes-types/batch/v1.d.ts'
+import type { Served } from '../../kubectl/object.ts'
+import { fieldIs } from '../../kubectl/paths.ts'
+import { age } from '../../text/words.ts'
 import { withDependency } from '../causes/dependency.ts'
 import { podCause, symptom } from '../causes/pod.ts'
 import { lastRefusal, refusalCause } from '../causes/refusal.ts'
 import { examplePod } from '../causes/workload.ts'
-import { best, groupBy } from '../collections.ts'
-import { lastSeen } from '../events.ts'
+import { groupBy } from '../collections.ts'
+import { EVENTS, type KubeEvent, lastSeen } from '../events.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, controllerOf, type Finding, found, keyOf, refOf } from '../finding.ts'
 import { conditionWith } from '../health/conditions.ts'
 import { type Health, healthOf, isUnwell } from '../health/index.ts'
 import { CRON_JOBS, type Job, JOBS, type Pod } from '../kinds.ts'
-import { createdAt, timeOf } from '../time.ts'
+import { createdAt, HOUR, timeOf } from '../time.ts'
 import { troubleOf } from './pods.ts'
 import { podRefs, suspectsOf } from './workloads.ts'
 
 export function jobFindings(facts: Facts): Finding[] {
-  const findingOf = (job: Job): Finding[] => {
-    const finding = jobFinding(job, suspectsOf(refOf(job), facts), facts)
-    return finding ? [finding] : []
-  }
   const runs = groupBy(facts.all(JOBS), (job) => {
     const owner = controllerOf(job)
     return owner?.kind === CRON_JOBS.kind && facts.surveyed(owner) ? keyOf(owner) : ''
   })
-
-  const scheduled = facts.all(CRON_JOBS).flatMap((cronJob) => {
-    if (cronJob.spec?.suspend) return []
-    const jobs = runs.get(keyOf(refOf(cronJob))) ?? []
-    const lastSuccess = best(
-      jobs.filter((job) => conditionWith(job, 'Complete', 'True')),
-      startOrder,
-    )
-    const isCurrent = (job: Job): boolean =>
-      !!job.status?.active ||
-      (lastSuccess
-        ? startOrder(job) > startOrder(lastSuccess)
-        : createdAt(job) >= timeOf(cronJob.status?.lastSuccessfulTime))
-    const failures = jobs
-      .filter(isCurrent)
-      .sort((a, b) => startOrder(b) - startOrder(a))
-      .flatMap(findingOf)
-    const [latest] = failures
-    if (latest) {
-      const health = { ...latest.health, label: `Last run ${latest.health.label.toLowerCase()}` }
-      const parts = [...failures.map(({ ref }) => ref), ...(latest.parts ?? [])]
-      return [{ ...latest, ref: refOf(cronJob), object: cronJob, health, parts }]
-    }
-
-    const warning = facts
-      .warnings(cronJob)
-      .find(({ reason = '' }) => /^(?:FailedCreate|Unknown|Unparseable|Invalid)/.test(reason))
-    if (warning && lastSeen(warning) > timeOf(cronJob.status?.lastScheduleTime))
-      return [
-        found(
-          cronJob,
-          { label: 'Not running', level: 'warning' },
-          { text: "it can't start its Job", evidence: [warning.message] },
-        ),
-      ]
-    const health = healthOf(cronJob, facts.now)
-    return jobs.length === 0 && isUnwell(health)
-      ? [found(cronJob, health, symptom(cronJob, facts))]
-      : []
-  })
-  return [...(runs.get('') ?? []).flatMap(findingOf), ...scheduled]
+  return [
+    ...failuresOf(runs.get('') ?? [], facts),
+    ...facts
+      .all(CRON_JOBS)
+      .flatMap((it) => cronJobFinding(it, runs.get(keyOf(refOf(it))) ?? [], facts) ?? []),
+  ]
 }
 
-/** Creation times are in whole seconds. Within one, the run that ended last is the later. */
-function startOrder(job: Job): number {
-  const ended = Math.max(
-    0,
-    ...(job.status?.conditions ?? []).map((it) => timeOf(it.lastTransitionTime)),
+function failuresOf(jobs: Job[], facts: Facts): Finding[] {
+  return jobs.flatMap((job) => jobFinding(job, suspectsOf(refOf(job), facts), facts) ?? [])
+}
+
+function cronJobFinding(cronJob: Served<CronJob>, jobs: Job[], facts: Facts): Finding | undefined {
+  if (cronJob.spec?.suspend) return undefined
+  const failures = failuresOf(sinceLastSuccess(cronJob, jobs), facts)
+  const [latest] = failures
+  if (latest) {
+    const health = { ...latest.health, label: `Last run ${latest.health.label.toLowerCase()}` }
+    const parts = [...failures.map(({ ref }) => ref), ...failures.flatMap((it) => it.parts ?? [])]
+    return { ...latest, ref: refOf(cronJob), object: cronJob, health, parts }
+  }
+
+  const notRunning: Health = { label: 'Not running', level: 'warning' }
+  const warning = facts
+    .warnings(cronJob)
+    .find(({ reason = '' }) => /^(?:FailedCreate|Unknown|Unparseable|Invalid)/.test(reason))
+  if (warning && lastSeen(warning) > timeOf(cronJob.status?.lastScheduleTime))
+    return found(cronJob, notRunning, {
+      text: "it can't start its Job",
+      evidence: [warning.message],
+    })
+  const blocking = blockingCause(cronJob, jobs, facts)
+  if (blocking) return found(cronJob, notRunning, blocking)
+  const health = healthOf(cronJob, facts.now)
+  return jobs.length === 0 && isUnwell(health)
+    ? found(cronJob, health, symptom(cronJob, facts))
+    : undefined
+}
+
+/** Newest first, with older ones that still run. A run's name ends in the minute that it was due. */
+function sinceLastSuccess({ status }: CronJob, jobs: Job[]): Job[] {
+  const newestFirst = jobs.toSorted(
+    (a, b) => createdAt(b) - createdAt(a) || b.metadata.name.localeCompare(a.metadata.name),
   )
-  return createdAt(job) + (ended / Number.MAX_SAFE_INTEGER) * 1000
+  const success = newestFirst.findIndex((job) => conditionWith(job, 'Complete', 'True'))
+  // The successful Job itself may have been cleaned up.
+  const isLater = (job: Job, index: number): boolean =>
+    success >= 0 ? index < success : createdAt(job) >= timeOf(status?.lastSuccessfulTime)
+  return newestFirst.filter((job, index) => job.status?.active || isLater(job, index))
+}
+
+/** A run that never ends keeps all later ones from starting. */
+function blockingCause(
+  { spec, metadata }: Served<CronJob>,
+  jobs: Job[],
+  facts: Facts,
+): Cause | undefined {
+  const running = jobs.find(
+    ({ status }) => status?.active && facts.now - timeOf(status.startTime) > HOUR,
+  )
+  if (spec?.concurrencyPolicy !== 'Forbid' || !running) return undefined
+  const fieldSelector = `${fieldIs('involvedObject.uid', metadata.uid ?? '')},reason=JobAlreadyActive`
+  const [skipped] =
+    facts.list<KubeEvent>(EVENTS, { namespace: metadata.namespace, fieldSelector }) ?? []
+  const text = `its runs are skipped while Job ${running.metadata.name} goes on, for ${age(running.status?.startTime, facts.now)} now`
+  return skipped && { text, evidence: [skipped.message] }
 }
 
 export function jobFinding(job: Job, suspects: Pod[], facts: Facts): Finding | undefined {

@@ -1,3 +1,4 @@
+import { serviceAt } from '../causes/service.ts'
 import type { Ingress } from 'kubernetes-types/networking/v1.d.ts'
 import type { KubeObject, Served } from '../../kubectl/object.ts'
 import { some } from '../../text/words.ts'
@@ -5,9 +6,9 @@ import { distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, consequence, type Finding, found, type Ref, refOf } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
-import { INGRESS_CLASSES, INGRESSES, SECRETS, type Service, SERVICES } from '../kinds.ts'
+import { INGRESS_CLASSES, INGRESSES, SECRETS, SERVICES } from '../kinds.ts'
 import { likeness, nearestFirst } from '../labels.ts'
-import { customFinding } from './others.ts'
+import { customFinding } from './custom.ts'
 
 const GATEWAY_API = 'gateway.networking.k8s.io'
 
@@ -112,15 +113,6 @@ function gatewayLeads({ metadata, spec }: KubeObject): Leads {
     ),
     gateways: resolve(parentRefs, 'Gateway', GATEWAY_API),
   }
-}
-
-/** `null` if the Service doesn't exist. The survey can only vouch for what it holds, so absence is checked. */
-export function serviceAt(
-  { name, namespace }: Omit<Ref, 'kind'>,
-  facts: Facts,
-): Service | null | undefined {
-  const surveyed = facts.surveyed({ kind: SERVICES.kind, name, namespace }) as Service | undefined
-  return surveyed ?? facts.find(SERVICES, name, namespace)
 }
 
 function backendCause(backend: Leads['backends'][number], facts: Facts): Cause | undefined {

@@ -1,76 +1,86 @@
+import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2.d.ts'
+import type { Served } from '../../kubectl/object.ts'
+import { some } from '../../text/words.ts'
 import { symptom } from '../causes/pod.ts'
-import type { Facts } from '../facts.ts'
-import { consequence, controllerOf, type Finding, found, nameOf, refOf, refTo } from '../finding.ts'
-import { healthOf, isUnwell } from '../health/index.ts'
-import { API_SERVICES, AUTOSCALERS, BUDGETS, WORKLOADS } from '../kinds.ts'
 import { groupBy } from '../collections.ts'
-import { keyOf } from '../finding.ts'
+import type { Facts } from '../facts.ts'
+import {
+  type Cause,
+  consequence,
+  controllerOf,
+  type Finding,
+  found,
+  keyOf,
+  nameOf,
+  type Ref,
+  refOf,
+  refTo,
+} from '../finding.ts'
+import { type Health, healthOf, isUnwell } from '../health/index.ts'
+import { API_SERVICES, AUTOSCALERS, BUDGETS, WORKLOADS } from '../kinds.ts'
 import { selectorText } from '../labels.ts'
-import { workloadsWith } from './services.ts'
+import { workloadsWith } from '../sources.ts'
+
+type Autoscaler = Served<HorizontalPodAutoscaler>
+
+const CANNOT_SCALE: Health = { label: 'Cannot scale', level: 'warning' }
 
 export function autoscalerFindings(facts: Facts): Finding[] {
-  const autoscalers = facts.all(AUTOSCALERS)
-  const targetOf = ({ spec, metadata }: (typeof autoscalers)[number]): ReturnType<typeof refTo> =>
-    refTo(spec?.scaleTargetRef ?? {}, metadata.namespace)
-  const byTarget = groupBy(autoscalers, (autoscaler) => keyOf(targetOf(autoscaler)))
-
-  return autoscalers.flatMap((autoscaler) => {
+  const byTarget = groupBy(facts.all(AUTOSCALERS), (autoscaler) => keyOf(targetOf(autoscaler)))
+  return [...byTarget.values()].flatMap(([autoscaler, ...rivals]) => {
+    if (!autoscaler) return []
     const target = targetOf(autoscaler)
-    const cannotScale = { label: 'Cannot scale', level: 'warning' } as const
-    const { label, level, reason = '' } = healthOf(autoscaler, facts.now)
+    const { reason = '', ...health } = healthOf(autoscaler, facts.now)
     const kind = WORKLOADS.find((it) => it.kind === target.kind)
     if (kind && !facts.surveyed(target) && facts.find(kind, target.name, target.namespace) === null)
-      return found(autoscaler, cannotScale, {
+      return found(autoscaler, CANNOT_SCALE, {
         text: `its target ${nameOf(target)} doesn't exist`,
-        evidence: [reason],
+        stillHolds: true,
       })
-
-    const [first, ...rivals] = byTarget.get(keyOf(target)) ?? []
-    if (first && rivals.length > 0) {
-      const names = rivals.map(({ metadata }) => metadata.name).join(', ')
+    if (rivals.length > 0) {
+      const names = some(rivals.map(({ metadata }) => metadata.name))
       const text = `${nameOf(target)} has another autoscaler, ${names}, and they block each other`
-      return first === autoscaler
-        ? found(autoscaler, cannotScale, { text })
-        : consequence(autoscaler, [refOf(first)])
+      return { ...found(autoscaler, CANNOT_SCALE, { text }), parts: rivals.map(refOf) }
     }
-    if (!isUnwell({ label, level })) return []
-    if (label === 'At maximum')
-      return found(
-        autoscaler,
-        { label, level },
-        {
-          text: `${nameOf(target)} needs more than its maxReplicas of ${autoscaler.spec?.maxReplicas}`,
-          evidence: [reason],
-        },
-      )
-
-    const metrics = (autoscaler.spec?.metrics ?? []).map(
-      ({ resource, containerResource, pods, object, external }) =>
-        (resource ?? containerResource)?.name ?? (pods ?? object ?? external)?.metric.name,
-    )
-    const api = /[\w.]*metrics\.k8s\.io/.exec(reason)?.[0].replace(/^(?:pods|nodes)\./, '')
-    const apis = facts
-      .all(API_SERVICES)
-      .filter(({ metadata }) => metadata.name.replace(/^[^.]*\./, '') === api)
-    // Pods that don't run have no metrics. With no metrics API at all, every autoscaler has one fault.
-    const culprits = api
-      ? [...apis.map(refOf), { kind: API_SERVICES.kind, name: api }]
-      : /no metrics returned|did not receive metrics/.test(reason)
-        ? [target]
-        : []
-    const text = /metric|utilization/.test(reason)
-      ? `it can't get its metric ${metrics.join(', ')} for ${nameOf(target)}`
-      : `it can't scale ${nameOf(target)}`
-    return found(
-      autoscaler,
-      { label, level },
-      {
-        text,
-        evidence: [reason.replace('the HPA was unable to compute the replica count: ', '')],
-        culprits,
-      },
-    )
+    if (!isUnwell(health)) return []
+    const evidence = [reason.replace('the HPA was unable to compute the replica count: ', '')]
+    return found(autoscaler, health, {
+      ...obstacle(autoscaler, health.label, reason, facts),
+      evidence,
+    })
   })
+}
+
+function targetOf({ spec, metadata }: Autoscaler): Ref {
+  return refTo(spec?.scaleTargetRef ?? {}, metadata.namespace)
+}
+
+function obstacle(autoscaler: Autoscaler, label: string, reason: string, facts: Facts): Cause {
+  const target = targetOf(autoscaler)
+  const { maxReplicas, metrics = [] } = autoscaler.spec ?? {}
+  if (label === 'At maximum')
+    return { text: `${nameOf(target)} needs more than its maxReplicas of ${maxReplicas}` }
+  if (!/metric|utilization|missing request/.test(reason))
+    return { text: `it can't scale ${nameOf(target)}` }
+
+  const names = metrics.map(
+    ({ resource, containerResource, pods, object, external }) =>
+      (resource ?? containerResource)?.name ?? (pods ?? object ?? external)?.metric.name,
+  )
+  const text = `it can't get its metric ${names.join(', ')} for ${nameOf(target)}`
+  // Pods that don't run have no metrics.
+  if (/no metrics returned|did not receive metrics/.test(reason))
+    return { text, culprits: [target] }
+  // With no metrics API, all autoscalers have one fault.
+  const group = /(?:custom\.|external\.)?metrics\.k8s\.io/.exec(reason)?.[0]
+  if (!group) return { text }
+  const apis = facts
+    .all(API_SERVICES)
+    .filter(({ metadata }) => metadata.name.replace(/^[^.]*\./, '') === group)
+  return {
+    text,
+    culprits: [...apis.map(refOf), { kind: API_SERVICES.kind, name: `v1beta1.${group}` }],
+  }
 }
 
 export function budgetFindings(facts: Facts): Finding[] {

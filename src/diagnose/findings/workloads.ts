@@ -56,12 +56,8 @@ export function workloadFinding(
 
   const live = suspects.filter((pod) => pod.status?.phase !== 'Failed')
   const troubled = live.filter((pod) => troubleOf(pod, facts))
-  // Failed pods stay behind when they are replaced. They tell something only while nothing else does.
-  const failed =
-    isWell || live.length > 0
-      ? []
-      : suspects.filter((pod) => facts.now - createdAt(pod) < HOUR || isUnwell(health))
-  const pods = troubled.length > 0 ? troubled : failed
+  const pods =
+    troubled.length > 0 ? troubled : tellingFailures(suspects, isUnwell(health), facts.now)
   const isRefused = !isWell && lacksPods(workload) && refusalCause(workload, facts) !== undefined
   if (pods.length === 0 && !isRefused && !isStalled(workload, health, live, facts)) return undefined
 
@@ -70,24 +66,55 @@ export function workloadFinding(
     object: workload,
     health: shownHealth(workload, health),
     parts: podRefs(pods, facts.now),
-    explain: (known) =>
-      (isRefused ? refusalCause(workload, known) : workloadCause(workload, pods, known)) ??
-      symptom(workload, known),
+    explain(known) {
+      const ofPods = pods.length > 0 ? workloadCause(workload, pods, known) : undefined
+      const refusal = isRefused ? refusalCause(workload, known) : undefined
+      if (!refusal || !ofPods || troubled.length === 0)
+        return refusal ?? ofPods ?? symptom(workload, known)
+      return {
+        ...ofPods,
+        text: `${ofPods.text}; and ${refusal.text}`,
+        evidence: [ofPods.evidence?.[0], refusal.evidence?.[0]],
+      }
+    },
   }
 }
 
+/** Failed pods stay behind when they are replaced. They tell something only if the next will go the same way. */
+function tellingFailures(suspects: Pod[], isOwnerUnwell: boolean, now: number): Pod[] {
+  const failed = suspects.filter(
+    (pod) => pod.status?.phase === 'Failed' && now - createdAt(pod) < HOUR,
+  )
+  const overLimit = failed.filter(({ status }) => /exceed.* limit/.test(status?.message ?? ''))
+  if (overLimit.length >= 3) return overLimit
+  return isOwnerUnwell && suspects.every((pod) => pod.status?.phase === 'Failed') ? failed : []
+}
+
+/** The workloads with more unready pods than are known. A Table hides those whose node is down. */
+export function withUnseenPods(facts: Facts): Workload[] {
+  return WORKLOADS.flatMap((kind) => facts.all(kind)).filter((workload) => {
+    const unready = podCount(workload) - readyCount(workload).ready
+    return (
+      unready > 0 &&
+      !suspectsOf(refOf(workload), facts).some((pod) => pod.status?.phase !== 'Failed')
+    )
+  })
+}
+
+function podCount({ status }: Workload): number {
+  const counts = (status ?? {}) as Record<string, number | undefined>
+  return counts['currentNumberScheduled'] ?? counts['replicas'] ?? 0
+}
+
 export function lacksPods(workload: Workload): boolean {
-  const counts = (workload.status ?? {}) as Record<string, number | undefined>
   if (workload.kind === 'Deployment' || workload.kind === 'ReplicaSet')
     return conditionWith(workload, 'ReplicaFailure', 'True') !== undefined
-  return (
-    (counts['currentNumberScheduled'] ?? counts['replicas'] ?? 0) < readyCount(workload).desired
-  )
+  return podCount(workload) < readyCount(workload).desired
 }
 
 /** Short of ready pods, with none on their way. */
 function isStalled(workload: Workload, health: Health, live: Pod[], facts: Facts): boolean {
-  if (!isUnwell(health)) return false
+  if (!isUnwell(health) || (workload.spec as { paused?: boolean } | undefined)?.paused) return false
   if (conditionWith(workload, 'Progressing', 'False'))
     return live.length === 0 || live.some((pod) => facts.now - createdAt(pod) > A_MOMENT)
   return live.length === 0 && facts.now - (lastProgress(workload) ?? createdAt(workload)) > A_MOMENT

@@ -1,0 +1,116 @@
+import type { ContainerPort } from 'kubernetes-types/core/v1.d.ts'
+import { some } from '../../text/words.ts'
+import { best, distinct } from '../collections.ts'
+import type { Facts } from '../facts.ts'
+import { type Cause, nameOf, refOf } from '../finding.ts'
+import { PODS, type Service, SERVICES } from '../kinds.ts'
+import { likeness, pairsOf } from '../labels.ts'
+import { allSources, asSource, type Source } from '../sources.ts'
+
+export const LIVE = 'status.phase!=Succeeded,status.phase!=Failed'
+
+/** `null` if the Service doesn't exist. A survey vouches only for what it holds, so absence is checked. */
+export function serviceAt(
+  { name, namespace }: { name: string; namespace?: string | undefined },
+  facts: Facts,
+): Service | null | undefined {
+  const surveyed = facts.surveyed({ kind: SERVICES.kind, name, namespace }) as Service | undefined
+  return surveyed ?? facts.find(SERVICES, name, namespace)
+}
+
+export function selectsNothing({ metadata: { namespace }, spec }: Service, facts: Facts): Cause {
+  const selector = Object.entries(spec?.selector ?? {})
+  const closeness = (
+    [key, value]: [string, string],
+    [wantedKey, wanted]: [string, string],
+  ): number => 0.3 * likeness(key, wantedKey) + likeness(value, wanted)
+  const labelsOf = ({ template }: Source): [string, string][] =>
+    Object.entries(template.metadata?.labels ?? {})
+  const score = (source: Source): number =>
+    selector.reduce(
+      (sum, wanted) => sum + Math.max(0, ...labelsOf(source).map((it) => closeness(it, wanted))),
+      0,
+    )
+
+  const workloads = facts
+    .derive(allSources)
+    .filter(({ object }) => object.metadata.namespace === namespace)
+  const isClose = workloads.some((source) => score(source) > 0.6 * selector.length)
+  const pods = isClose ? [] : facts.list(PODS, { namespace, fieldSelector: LIVE, form: 'metadata' })
+  const nearest = best([...workloads, ...(pods ?? []).map(asSource)], score)
+
+  const text = `its selector ${pairsOf(spec?.selector).join(',')} matches no pod`
+  if (!nearest || labelsOf(nearest).length === 0) return { text }
+  const relevance = (label: [string, string]): number =>
+    Math.max(...selector.map((it) => closeness(label, it)))
+  const shown = labelsOf(nearest)
+    .sort((a, b) => relevance(b) - relevance(a))
+    .slice(0, selector.length + 2)
+  return {
+    text: `${text}; the nearest labels are ${shown.map((it) => it.join('=')).join(',')}, on ${nameOf(refOf(nearest.object))}`,
+  }
+}
+
+/** A port that is given by name has to exist, or the Service has no endpoints for it. */
+export function unknownPortName(service: Service, sources: Source[]): Cause | undefined {
+  const ports = sources.flatMap(portsOf)
+  const name = targetsOf(service).find(
+    (it) => typeof it === 'string' && !ports.some((port) => port.name === it),
+  )
+  if (!name) return undefined
+  return {
+    text: `its targetPort ${name} is the name of no port of its pods, which declare ${portsText(ports) || 'none'}`,
+  }
+}
+
+/** A number needn't be declared, so this counts only pods that declare others, and none of the Service's. */
+export function undeclaredPort(service: Service, sources: Source[]): Cause | undefined {
+  const targets = targetsOf(service)
+  if (
+    service.spec?.clusterIP === 'None' ||
+    targets.length === 0 ||
+    targets.some((it) => typeof it === 'string')
+  )
+    return undefined
+  const strangers = sources.filter(
+    (source) =>
+      source.template.spec?.containers.every((it) => it.ports?.length) &&
+      !portsOf(source).some(({ containerPort }) => targets.includes(containerPort)),
+  )
+  if (strangers.length === 0) return undefined
+  const names = some(
+    strangers.map(({ object }) => nameOf(refOf(object))),
+    2,
+  )
+  const who =
+    strangers.length < sources.length
+      ? `its selector ${pairsOf(service.spec?.selector).join(',')} also takes in ${names}, whose pods`
+      : 'its pods'
+  return {
+    text: `its targetPort is ${targets.join(', ')}, but ${who} declare only ${portsText(strangers.flatMap(portsOf))}`,
+  }
+}
+
+/** An alias for another Service of the cluster. */
+export function danglingAlias({ spec }: Service, facts: Facts): Cause | undefined {
+  const [, name, namespace] =
+    /^([^.]+)\.([^.]+)\.svc\.cluster\.local\.?$/.exec(spec?.externalName ?? '') ?? []
+  if (!name || serviceAt({ name, namespace }, facts) !== null) return undefined
+  return { text: `its externalName is Service ${namespace}/${name}, which doesn't exist` }
+}
+
+function targetsOf({ spec }: Service): (string | number)[] {
+  return (spec?.ports ?? []).map(({ targetPort, port }) => targetPort ?? port)
+}
+
+function portsOf({ template: { spec } }: Source): ContainerPort[] {
+  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].flatMap(
+    ({ ports = [] }) => ports,
+  )
+}
+
+function portsText(ports: ContainerPort[]): string {
+  return some(
+    distinct(ports.map(({ name, containerPort }) => `${containerPort}${name ? ` (${name})` : ''}`)),
+  )
+}
