@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { findProgram, type Launch } from './launch.ts'
@@ -96,10 +96,12 @@ export function knownApps(): App[] {
       id: 'opencode',
       name: 'opencode',
       program: 'opencode',
-      file: firstPresent(
-        join(config, 'opencode/opencode.json'),
-        join(config, 'opencode/opencode.jsonc'),
-      ),
+      // Looked up each time: its own command may make either file.
+      get file() {
+        const json = join(config, 'opencode/opencode.json')
+        const jsonc = `${json}c`
+        return [jsonc, json].find(namesLumovi) ?? firstPresent(json, jsonc)
+      },
       section: 'mcp',
       type: 'local',
       add: (launch) => ['mcp', 'add', 'lumovi', ...words(launch)],
@@ -114,6 +116,14 @@ export function isInstalled({ program, file }: App): boolean {
 
 function firstPresent(usual: string, ...others: string[]): string {
   return [usual, ...others].find(existsSync) ?? usual
+}
+
+function namesLumovi(file: string): boolean {
+  try {
+    return /"lumovi"\s*:/.test(readFileSync(file, 'utf8'))
+  } catch {
+    return false
+  }
 }
 
 function words({ command, args, env }: Launch): string[] {

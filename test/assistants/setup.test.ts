@@ -152,6 +152,14 @@ test("an assistant's own command is asked first, except where it would spell out
   assert.equal(entry('claude-code').args, entry('gemini').args)
 })
 
+test('opencode keeps one entry, in whichever of its two files has it', async () => {
+  const { file, text, setup } = computer({ opencode: '{}' })
+  writeFileSync(`${file('opencode')}c`, '{ "mcp": { "lumovi": { "command": ["/gone", "mcp"] } } }')
+  await setup(['opencode'])
+  assert.is(text('opencode'), '{}')
+  assert.match(readFileSync(`${file('opencode')}c`, 'utf8'), cliPath)
+})
+
 test('--print, an unknown name and a missing terminal write nothing', async () => {
   const { file, text, setup } = computer({ cursor: '{}' })
   const printed = await setup(['claude-desktop', '--print'], { WSL_DISTRO_NAME: 'Ubuntu' })

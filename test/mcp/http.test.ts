@@ -5,7 +5,9 @@ import { text } from 'node:stream/consumers'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import {
+  atEnd,
   connect,
+  eventually,
   find,
   freshNamespace,
   joinHttp,
@@ -152,6 +154,22 @@ test('a port in use is named, and a server that is stopped withdraws its changes
   const change = await ask(await joinHttp(server))
   assert.is((await server.stop()).exitCode, 0)
   assert.match((await change.answer).text, /withdrawn/i)
+})
+
+test('a new port in the settings moves a running server, and withdraws its changes', async () => {
+  home.writeSettings({ http: { port: 0 } })
+  const running = lumovi(['mcp', '--http'], { home })
+  atEnd(() => running.kill())
+  const urls: string[] = []
+  running.stderr.on('data', (chunk) => urls.push(...(String(chunk).match(/http:\S+/g) ?? [])))
+  await eventually(() => urls.length === 1)
+  const change = await ask(await joinHttp({ ...server, url: urls[0]! }))
+
+  const { url, stop } = await startHttp()
+  await stop()
+  home.writeSettings({ http: { port: Number(new URL(url).port) } })
+  assert.is(await change.ending(), 'withdrawn')
+  assert.is((await post({}, HELLO, { ...server, url })).status, 200)
 })
 
 test('of the sessions that were left without a word, only the latest hundred are kept', async () => {

@@ -42,7 +42,7 @@ export async function connect(options: ConnectOptions = {}) {
     await assistant.close()
     await server.stop()
   }
-  return Object.assign(assistant, { home, pid: server.pid, stderr: server.stderr, close })
+  return { ...assistant, home, pid: server.pid, stderr: server.stderr, close }
 }
 
 async function connectOverStdio(options: ConnectOptions & { home: Home }) {

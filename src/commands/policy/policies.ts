@@ -9,7 +9,7 @@ import { tableLines } from '../terminal/table.ts'
 
 const MEANINGS: Record<Policy, string> = {
   ask: 'You approve each change.',
-  allow: 'Changes are made without asking. Deletions and risky ones still ask.',
+  allow: 'Made without asking. Deletions and risky changes still ask.',
   never: 'Assistants only read.',
   'read-only': 'The cluster is marked read-only: it takes no changes.',
   hidden: "Assistants can't see the cluster, even to read.",

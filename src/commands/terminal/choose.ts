@@ -45,6 +45,9 @@ async function ask<Answer>(options: object, keys: string): Promise<Answer | unde
     ...options,
     limit: Math.max(3, (stdout.rows || 24) - 4),
     footer: () => (isOver ? '' : colors.dim(keys)),
+    // Leaving is no failure.
+    symbols: { prefix: { pending: '?', submitted: '✔', cancelled: '–' } },
+    styles: { cancelled: colors.dim },
     validate: () => (isOver = true),
   })
   let typing = Promise.resolve()
