@@ -16,7 +16,7 @@ export interface Query {
   isNeeded?: boolean
 }
 
-/** When an object's status, and the rest of it, were last written: in milliseconds, to the second. */
+/** When an object's status, and the rest of it, were last written: to the second, or 0 with no record. */
 export interface Writes {
   status: number
   rest: number

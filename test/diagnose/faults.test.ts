@@ -33,7 +33,6 @@ for (const fault of faults) {
         assert.ok(told.includes(words), `"${words}" is not in:\n${text}`)
       const tokens = countTokens(fault.isClusterWide ? stringify(problems) : text)
       assert.ok(tokens < 400, `${tokens} tokens:\n${text}`)
-      console.log(`${fault.name}: ${tokens} tokens`)
     }))
 }
 

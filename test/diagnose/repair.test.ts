@@ -10,7 +10,8 @@ import {
   rolledOut,
 } from '../support/index.ts'
 
-const { call, make, person } = await changing()
+const assistant = await changing()
+const { call, person } = assistant
 const inApp = (fields: object) =>
   JSON.stringify({ spec: { template: { spec: { containers: [{ name: 'app', ...fields }] } } } })
 const web = { kind: 'Deployment', name: 'web' }
@@ -74,9 +75,9 @@ const repairs = [
 ] as const
 
 const namespaces = await Promise.all(
-  repairs.map(async ({ stage }) => {
+  repairs.map(async (repair) => {
     const namespace = await freshNamespace()
-    await stage(namespace)
+    await repair.stage(namespace)
     return namespace
   }),
 )
@@ -89,7 +90,7 @@ for (const [index, { fault, cause, change }] of repairs.entries()) {
       return first.cause.includes(cause) && first
     })
     const shown = person.cards.length
-    await make(change[0], { ...where, ...change[1] })
+    await assistant.make(change[0], { ...where, ...change[1] })
     const [kind, name] = problem.object.split('/')
     const { data, text } = await call('wait_for_ready', { ...where, kind, name })
 

@@ -56,7 +56,10 @@ together('a pod that is ready for a moment before it crashes is no success', asy
 
 together("a crash from before a ConfigMap's fix isn't taken for a new one", async () => {
   const app = { does: { requires: ['DB'] }, envFrom: [{ configMapRef: { name: 'late' } }] }
-  await apply([object('v1', 'ConfigMap', 'late'), deployment('late', app)], namespace)
+  await apply(
+    [object('v1', 'ConfigMap', 'late', { data: { MODE: 'live' } }), deployment('late', app)],
+    namespace,
+  )
   await freeze((await podIn('CrashLoopBackOff', 'late', namespace)).metadata.name, namespace)
   await patch('ConfigMap', 'late', namespace, { data: { DB: 'orders' } })
   const { text, data } = await wait('deploy', 'late', hasty)

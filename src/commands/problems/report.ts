@@ -1,5 +1,5 @@
 import wrapAnsi from 'wrap-ansi'
-import type { Diagnosis } from '../../diagnose/find-problems.ts'
+import type { Diagnosis } from '../../diagnose/diagnosis.ts'
 import type { Problem } from '../../diagnose/problem.ts'
 import { escapeForTerminal } from '../../redact/terminal.ts'
 import { colors } from '../terminal/print.ts'

@@ -54,7 +54,7 @@ async function lastWrites(reader: Reader, target: Target): Promise<Writes> {
   const { metadata } = await reader.read((signal) =>
     readJson<KubeObject>(reader.cluster, objectPath(target), { accept, signal }),
   )
-  const writes = { status: 0, rest: timeOf(metadata.creationTimestamp) }
+  const writes = { status: 0, rest: 0 }
   for (const { fieldsV1 = {}, time } of metadata.managedFields ?? []) {
     const part = 'f:status' in fieldsV1 ? 'status' : 'rest'
     writes[part] = Math.max(writes[part], timeOf(time))

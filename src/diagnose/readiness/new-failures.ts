@@ -36,7 +36,7 @@ export function failsAnew(pod: Pod, wait: Wait, facts: Facts): boolean {
 
   const tried = lastFailedTry(pod, facts)
   const isAfterChange = createdAt(pod) >= madeSince(wait) || tried > fixedAt(wait)
-  return tried > 0 && isAfterChange && tried > configuredAt(pod, facts)
+  return tried > 0 && isAfterChange && tried > configuredAt(pod, wait, facts)
 }
 
 /** When the latest try began that has failed. 0 while there is still hope for the current one. */
@@ -62,8 +62,8 @@ function lastFailedTry(pod: Pod, facts: Facts): number {
   return containers.length > 0 ? Math.max(...containers.map(tryOf)) : reported
 }
 
-/** The last write to a ConfigMap or Secret that could have mended this pod. */
-function configuredAt(pod: Pod, facts: Facts): number {
+/** The last write to a ConfigMap or Secret that could have mended this pod. One with no record may be the fix. */
+function configuredAt(pod: Pod, wait: Wait, facts: Facts): number {
   const { spec, metadata } = pod
   const containers = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])]
   const values = containers.flatMap(({ env = [] }) =>
@@ -94,8 +94,8 @@ function configuredAt(pod: Pod, facts: Facts): number {
   ]
   return Math.max(
     0,
-    ...sources.map(
-      ({ kind, name }) => (name && facts.writes(kind, name, metadata.namespace)?.rest) || 0,
+    ...sources.map(({ kind, name }) =>
+      name ? facts.writes(kind, name, metadata.namespace)?.rest || fixedAt(wait) : 0,
     ),
   )
 }

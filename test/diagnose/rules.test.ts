@@ -1,0 +1,104 @@
+// For what a live cluster can't show in a few seconds: old deletions, and thousands of faults.
+import { test } from 'uvu'
+import * as assert from 'uvu/assert'
+import { deployment, object, workload } from '../../fixtures/faults/index.ts'
+import { groupBy } from '../../src/diagnose/collections.ts'
+import { Facts } from '../../src/diagnose/facts.ts'
+import { diagnosisOf } from '../../src/diagnose/diagnosis.ts'
+
+const now = Date.parse('2026-01-02T12:00:00Z')
+const minutesAgo = (minutes: number) => new Date(now - minutes * 60_000).toISOString()
+
+function diagnose(objects: any[]) {
+  for (const { metadata } of objects) metadata.namespace ??= 'shop'
+  const facts = new Facts(
+    groupBy(objects, ({ kind }) => kind),
+    undefined,
+    now,
+  )
+  return { ...diagnosisOf(facts, { cluster: 'demo', gaps: new Map(), hide: String }), facts }
+}
+
+function withContainer(name: string, status: object, more: object = {}) {
+  const containerStatuses = [{ name: 'app', ready: false, restartCount: 0, ...status }]
+  return { ...workload('Pod', name, more), status: { phase: 'Running', containerStatuses } }
+}
+
+test('a deletion is a problem once it is old, and names its finalizer', () => {
+  const held = (name: string, minutes: number) =>
+    object('v1', 'ConfigMap', name, {
+      metadata: { deletionTimestamp: minutesAgo(minutes), finalizers: ['example.com/backup'] },
+    })
+  const { problems } = diagnose([held('old', 90), held('new', 0.1)])
+  assert.equal(
+    problems.map(({ object, cause }) => [object, cause]),
+    [['ConfigMap/old', 'deleted 1h ago, but held by finalizer example.com/backup']],
+  )
+})
+
+test('a container that runs between two kills for memory is a problem', () => {
+  const terminated = {
+    exitCode: 137,
+    reason: 'OOMKilled',
+    startedAt: minutesAgo(25),
+    finishedAt: minutesAgo(5),
+  }
+  const status = {
+    ready: true,
+    restartCount: 6,
+    state: { running: { startedAt: minutesAgo(5) } },
+    lastState: { terminated },
+  }
+  const [problem] = diagnose([
+    withContainer('leaky', status, { resources: { limits: { memory: '1Gi' } } }),
+  ]).problems
+  assert.is(problem?.status, 'Restarting (warning)')
+  assert.match(problem!.cause, 'runs out of memory at its limit of 1Gi')
+})
+
+test('a kill by a liveness probe is told apart from a crash that fails the probe too', () => {
+  const causeOf = (exitCode: number) => {
+    const terminated = { exitCode, startedAt: minutesAgo(2), finishedAt: minutesAgo(1) }
+    const status = {
+      restartCount: 4,
+      state: { waiting: { reason: 'CrashLoopBackOff' } },
+      lastState: { terminated },
+    }
+    const event = object('v1', 'Event', 'probe', {
+      involvedObject: { kind: 'Pod', name: 'web', namespace: 'shop' },
+      message: 'Liveness probe failed: timeout',
+      lastTimestamp: minutesAgo(1),
+    })
+    return diagnose([
+      withContainer('web', status, { livenessProbe: { tcpSocket: { port: 81 } } }),
+      event,
+    ]).problems[0]!.cause
+  }
+  assert.match(causeOf(137), 'killed for failing its liveness probe on port 81')
+  assert.match(causeOf(1), 'exits with code 1')
+})
+
+test('of 2,000 broken workloads the worst are explained, the rest counted, and only their logs read', () => {
+  const objects = Array.from({ length: 2000 }, (_, index) => {
+    const name = `app-${index}`
+    const status = { replicas: 2, updatedReplicas: 2, readyReplicas: index < 1990 ? 1 : 0 }
+    const pod = withContainer(`${name}-abc-x`, {
+      restartCount: 3,
+      state: { terminated: { exitCode: 1 } },
+    })
+    pod.metadata!.labels = { 'pod-template-hash': 'abc' }
+    pod.metadata!.ownerReferences = [
+      { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: `${name}-abc`, uid: '', controller: true },
+    ]
+    return [{ ...deployment(name, { spec: { replicas: 2 } }), status }, pod]
+  })
+  const { problems, notShown, facts } = diagnose(objects.flat())
+  assert.equal(
+    problems.map(({ status }) => status.includes('critical')),
+    [...Array(10).fill(true), ...Array(30).fill(false)],
+  )
+  assert.match(notShown!, '1960 more problems, 0 critical, in shop (1960)')
+  assert.is([...facts.wanted.values()].filter(({ type }) => type === 'log').length, 40)
+})
+
+test.run()
