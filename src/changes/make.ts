@@ -1,5 +1,4 @@
 // After a yes: recheck, record, write, record.
-import pLimit from 'p-limit'
 import type { Cluster } from '../kubectl/clusters.ts'
 import type { KubeObject } from '../kubectl/object.ts'
 import { hideCredentials } from '../redact/credentials.ts'
@@ -10,7 +9,7 @@ import type { Card, Outcome } from './card.ts'
 import { type Change, titled } from './change.ts'
 import { ChangedMeanwhile, recheck } from './recheck.ts'
 import { withoutSecrets } from './show.ts'
-import type { Trial } from './trial.ts'
+import { inTurn, type Trial } from './trial.ts'
 import { OutcomeUnknown, writeStep } from './write.ts'
 
 /** A change as it was shown. */
@@ -41,7 +40,9 @@ export async function make(plan: Plan, approvedBy: Approver): Promise<Outcome> {
     const trials =
       approvedBy === 'allow'
         ? plan.trials
-        : await pLimit(6).map(plan.trials, (shown) => recheck(cluster, shown))
+        : await Promise.all(
+            plan.trials.map((shown) => inTurn(cluster, () => recheck(cluster, shown))),
+          )
     await record(plan, { outcome: 'started', approvedBy }).catch((error: unknown) => {
       throw new Failure(
         `Lumovi can't write its activity log, and changes nothing unrecorded (${messageOf(error)})`,

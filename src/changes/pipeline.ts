@@ -1,5 +1,4 @@
 // The life of every change: policy, dry run, the person's answer, and then make.ts.
-import pLimit from 'p-limit'
 import type { Cluster } from '../kubectl/clusters.ts'
 import { isSecret } from '../redact/secrets.ts'
 import { readSettings } from '../store/settings.ts'
@@ -11,7 +10,7 @@ import { readLive } from './dry-run.ts'
 import { make, type Plan, record } from './make.ts'
 import { checkIsNotNever, stillPermitted } from './permission.ts'
 import { type Asking, cardOf, remarksOf } from './show.ts'
-import { type Trial, tryStep } from './trial.ts'
+import { inTurn, type Trial, tryStep } from './trial.ts'
 import type { WaitingList } from './waiting.ts'
 
 export interface Request extends Asking {
@@ -28,8 +27,6 @@ export interface Asked {
   outcome: Promise<Outcome>
 }
 
-// Each trial starts kubectl once or twice, and a burst of them would starve one another.
-const inTurn = pLimit(6)
 const underWay = new Set<Promise<unknown>>()
 
 /** Starts a change on its way. It gives a sentence instead if there is nothing to change. */
@@ -84,7 +81,7 @@ export async function writesFinished(): Promise<void> {
 
 async function firstTrial(cluster: Cluster, step: Step, change: Change): Promise<Trial> {
   try {
-    return await inTurn(async () => tryStep(cluster, step, await readLive(cluster, step)))
+    return await inTurn(cluster, async () => tryStep(cluster, step, await readLive(cluster, step)))
   } catch (error) {
     throw change.steps.length > 1
       ? new Failure(`${titled(step.target)}: ${messageOf(error)}`)

@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit'
 import type { Cluster } from '../kubectl/clusters.ts'
 import type { KubeObject } from '../kubectl/object.ts'
 import type { Step } from './change.ts'
@@ -10,6 +11,16 @@ export interface Trial extends DryRun {
   /** Each of these makes Allow ask. */
   warnings: string[]
   notes: string[]
+}
+
+const AT_ONCE = 6
+const queues = new Map<string, LimitFunction>()
+
+/** A burst of kubectl runs would starve one another. A slow cluster holds up only its own. */
+export function inTurn<T>({ name }: Cluster, task: () => Promise<T>): Promise<T> {
+  const queue = queues.get(name) ?? pLimit(AT_ONCE)
+  queues.set(name, queue)
+  return queue(task)
 }
 
 export async function tryStep(

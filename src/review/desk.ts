@@ -18,7 +18,6 @@ export function openDesk(waiting: WaitingList): Desk {
   waiting.on('decided', ({ id }) => tell({ type: 'decided', id }))
   waiting.on('ended', (card, outcome) => tell({ type: 'ended', card, outcome }))
   waiting.on('asked', notifyDesktop)
-  waiting.cards().forEach(notifyDesktop)
 
   createServer((socket) => {
     reviewers.add(socket.unref())

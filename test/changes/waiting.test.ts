@@ -1,7 +1,9 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import {
+  ALLOW,
   changing,
+  connect,
   configMap,
   eventually,
   freshNamespace,
@@ -32,6 +34,23 @@ test('a hundred changes wait at once, and the next is refused until one is answe
     ),
     [],
   )
+})
+
+test('two servers that record at once never mix their lines', async () => {
+  const namespace = await freshNamespace()
+  const first = await changing({ settings: ALLOW })
+  const servers = [first, await connect({ home: first.home })]
+  const reason = 'é'.repeat(1000)
+  await Promise.all(
+    Array.from({ length: 12 }, (_, index) =>
+      servers[index % 2].call('apply_manifest', {
+        cluster: 'demo',
+        reason,
+        ...manifest(configMap(`c${index}`, namespace, {})),
+      }),
+    ),
+  )
+  assert.is(first.home.activity().filter((line) => line.reason === reason).length, 24)
 })
 
 test.run()
