@@ -20,7 +20,8 @@ export async function runProgram(groups: Groups): Promise<void> {
 
   if (name === '--help' || name === '-h') return print(overview(groups))
   if (['version', '--version', '-v'].includes(name)) return print(version)
-  if (!commands.some((command) => nameOf(command) === name)) {
+  const command = commands.find((known) => nameOf(known) === name)
+  if (!command) {
     return refuse(`Lumovi has no command "${name}". It has: ${commands.map(nameOf).join(', ')}.`)
   }
   if (process.platform === 'win32') {
@@ -29,7 +30,8 @@ export async function runProgram(groups: Groups): Promise<void> {
     )
   }
 
-  const cli = Cli.from<BaseContext>(commands, {
+  // Only the one that runs: Clipanion compiles a parser for every command that it is given.
+  const cli = Cli.from<BaseContext>(command, {
     binaryName: 'lumovi',
     enableColors: colors.isColorSupported,
   })
