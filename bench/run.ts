@@ -1,0 +1,42 @@
+// `npm run bench`. docs/performance.md describes it.
+import { type ClusterAccess, connectApi, startCluster } from '../fixtures/cluster/index.ts'
+import { atEnd, cleanUp } from '../test/support/cleanup.ts'
+import { fill } from './cluster/fill.ts'
+import { keep, keptCluster } from './cluster/keep.ts'
+import { installPeers } from './peers.ts'
+import { printMachine } from './report.ts'
+import { ROWS, runRows } from './rows/index.ts'
+
+const words = process.argv.slice(2)
+const known = ['keep', ...ROWS.map(({ name }) => name)]
+const unknown = words.find((word) => !known.includes(word))
+if (unknown) {
+  console.error(`The benchmark has no "${unknown}". It takes: ${known.join(', ')}.`)
+  process.exit(2)
+}
+
+async function newCluster(): Promise<ClusterAccess> {
+  const cluster = await startCluster({ controllers: false, report: console.error })
+  atEnd(() => cluster.stop())
+  return cluster
+}
+
+async function filledCluster(): Promise<ClusterAccess> {
+  const cluster = await newCluster()
+  console.error('Making 10,000 pods in 1,000 Deployments and 100 namespaces')
+  await fill(connectApi(cluster))
+  return cluster
+}
+
+try {
+  if (words.includes('keep')) await keep('peers', await filledCluster())
+  const [cluster] = await Promise.all([keptCluster('peers') ?? filledCluster(), installPeers()])
+  printMachine((await connectApi(cluster).request('GET', '/version')).gitVersion)
+  const chosen = ROWS.filter(({ name }) => words.length === 0 || words.includes(name))
+  const verdicts = await runRows(cluster, chosen)
+  console.log(
+    `\n${verdicts.filter(({ isMet }) => isMet).length} of ${verdicts.length} targets met.`,
+  )
+} finally {
+  await cleanUp()
+}
