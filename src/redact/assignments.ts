@@ -3,14 +3,17 @@ import { HIDDEN } from './secrets.ts'
 
 // It begins at the name's ending and looks back for the rest, which keeps a long text quick.
 const NAME = String.raw`(?:${ENDING})(?<=(?:(?<opening>^[ \t-]{0,80})|)(?<![\w.-])(?<name>[\w.-]{1,80}))`
-const JOINT = String.raw`\\?["']?[ \t]{0,20}(?:=>|[:=])[ \t]{0,20}|(?<=--[\w-]{1,80}) (?!-)`
+const JOINT = String.raw`\\?["']?[ \t]{0,20}(?:=>|[:=])[ \t]{0,20}|(?<=--[\w-]{1,80}|^requirepass) (?!-)|(?<=<[\w.-]{1,80})>(?=[^<\n]{1,200}</)`
 const ASSIGNMENT = new RegExp(`${NAME}(?<joint>${JOINT})`, 'gim')
 
 const QUOTED =
   /\\"(?<inner>[^"\n]*?)\\"|"(?<double>[^"\\\n]*(?:\\.[^"\\\n]*)*)"|'(?<single>[^'\n]*)'/y
 // Up to a space, a closing quote or bracket, or the next `key=` of a URL or a connection string.
-const WORD = /(?:(?![&;,][\w ]{1,40}=|[)\]},](?:\s|$)|'\W)[^\s"])+/y
+const WORD = /(?:(?![&;,][\w ]{1,40}=|[)\]},](?:\s|$)|'\W|<\/)[^\s"])+/y
 const REST_OF_LINE = /[^\r\n]*/y
+// How an error goes on after a name, as in "DB_PASSWORD: unbound variable".
+const COMPLAINT =
+  /(?:invalid|required|unsupported|forbidden|expected|unexpected|missing|empty|unbound|parameter|permission|no|not|must|is|can't|cannot|could|couldn't|unable|failed|error|open|context|too|secrets?|admission)[ :]/iy
 
 /** A text without the values in `DB_PASSWORD=x`, `"apiKey": "x"` or `--token x`. */
 export function hideAssignments(text: string): string {
@@ -20,16 +23,33 @@ export function hideAssignments(text: string): string {
     const { opening, name = '', joint = '' } = match.groups ?? {}
     if (match.index < from || !isCredentialName(name)) continue
     const { start, value } = valueAt(text, match.index + match[0].length, joint, opening)
-    // "invalid token: signature mismatch" is a sentence, and often the evidence.
-    const isProse =
-      joint === ': ' &&
-      /^(?:token|credentials?)$/i.test(name) &&
-      /^(?:[A-Za-z][a-z]*|\d{3}):?$/.test(value)
-    if (!isCredential(name, value) || (isProse && opening === undefined)) continue
+    if (!isCredential(name, value) || isOtherText(match, value)) continue
     shown += text.slice(from, start) + HIDDEN
     from = start + value.length
   }
   return shown + text.slice(from)
+}
+
+/** A colon also joins an address, or a sentence, which is often the evidence. */
+function isOtherText(
+  { 0: found, input, index, groups = {} }: RegExpExecArray,
+  value: string,
+): boolean {
+  const { opening, name = '', joint } = groups
+  const end = index + found.length
+  // The image `acme/reset-password:1.4`, or the host `auth-token:8080`.
+  if (joint === ':')
+    return (
+      input[end - name.length - 2] === '/' ||
+      (/^\d{2,5}(?:[/:]|$)/.test(value) && name.includes('-'))
+    )
+  if (joint !== ': ') return false
+  if (name === 'PASS' || Object.assign(COMPLAINT, { lastIndex: end }).test(input)) return true
+  return (
+    opening === undefined &&
+    /^(?:token|credentials?)$/i.test(name) &&
+    /^(?:[A-Za-z][a-z]*|\d{3}):?$/.test(value)
+  )
 }
 
 /** `opening` is what stands before the name, if that opens its line. */

@@ -1,28 +1,40 @@
+const WORD = 'pass(?:word|wd|phrase)?|pwd?|secret|token|key(?:_base|-data)?|credentials?'
+/** Says which of several it is, or how it is encoded: `DB_PASSWORD_PROD`, `API_KEY_2`. */
+const VARIANT =
+  '[_.-]?(?:\\d{1,2}|prod(?:uction)?|staging|dev|test|old|new|admin|root|ro|rw|readonly|b64|base64)'
 /** How the name of a credential can end. Few names do, so this is looked for first. */
-export const ENDING = 'pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?'
-const HAS_ENDING = new RegExp(`(?:${ENDING})$`, 'i')
+export const ENDING = `(?:${WORD})(?:${VARIANT})?`
+const HAS_ENDING = new RegExp(`(?<word>${WORD})(?:${VARIANT})?$`, 'i')
 
 // Each is matched against the end of a name in snake case. TOKEN_TTL is only about a credential.
 const NAMES = [
-  /pass(?:word|wd|phrase)$|_pwd$|(?:^|_)(?<!proxy_)pass$/,
+  /pass(?:word|wd|phrase)$|(?<!old)_pwd?$|(?:^|_|require|store|key)(?<!proxy_)pass$/,
   /token$|(?:^|_)credentials?$/,
   /(?:client|api|app|jwt|session|signing|shared|webhook|auth|cookie|consumer|access)_?secret$/,
   /(?:api|private|secret|access|encryption|signing|master|license|account)_?key(?:_base)?$/,
+  /client_key_data$/,
 ]
 
-// Switches, references and templates say where a credential is, not what it is.
-const NOT_A_VALUE =
-  /^(?:|true|false|yes|no|null|none|\$\(\w+\)?|\$\{\w+\}?|\$[A-Z_]+|\{\{.{0,200}|\(hidden.{0,200}|\*+)$/i
+// These say whether there is a credential, or where, and not what it is.
+const NOT_VALUES = [
+  /^(?:|true|false|yes|no|on|off|[01]|enabled|disabled|null|none|\*+|\(hidden.{0,200})$/i,
+  /^(?:\$\(\w+(?:\)| .{0,200}\))?|\$\{[\w.]+\}?|\$[a-z_]+|\$?\{\{.{0,200})$/i,
+  /^(?:\/[a-z\d_.-]{1,80}){2,20}$/,
+]
 
 /** Whether a variable, key or flag of this name, with this value, is evidently a credential. */
 export function isCredential(name: string, value: string): boolean {
-  return isCredentialName(name) && !NOT_A_VALUE.test(value)
+  return isCredentialName(name) && !NOT_VALUES.some((pattern) => pattern.test(value))
 }
 
-export function isCredentialName(name: string): boolean {
-  if (!HAS_ENDING.test(name)) return false
+export function isCredentialName(whole: string): boolean {
+  const ending = HAS_ENDING.exec(whole)
+  if (!ending) return false
+  const name = whole.slice(0, ending.index) + ending.groups?.['word']
   // In camel case, like `tlsSecret`, it names a Secret. In a variable, it is the secret.
   if (/^(?:[A-Z\d_]+_)?SECRET$/.test(name)) return true
+  // An Ingress names its Secret so.
+  if (name.endsWith('/auth-secret')) return false
   const snake = name.replace(/(?<=[a-z\d])(?=[A-Z])|[.-]/g, '_').toLowerCase()
   return NAMES.some((pattern) => pattern.test(snake))
 }

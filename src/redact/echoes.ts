@@ -1,7 +1,9 @@
 import { HIDDEN } from './secrets.ts'
 
 // An object as Go prints it, or as JSON, up to the last bracket on its line.
-const OBJECT = /"?(?:\bmap\[|&?(?<![\w.])[\w.]*\{(?=\\?"|\w+:|0x)).*[\]}]"?/g
+const OBJECT = /"?(?:\bmap\[|&?(?<![\w.])[\w.]*\{(?=\\?"|\w+:|0x))(?:.*[\]}]"?|.*)/g
+// A refused edit to a pod is followed by a diff of its spec, where a value can stand without its name.
+const SPEC_DIFF = /^(?:@@ -\d|\s{1,4}core\.PodSpec\{).*(?:\n(?!\* ).*)*/gm
 const QUOTED_VALUE =
   /((?:Invalid|Unsupported|Duplicate) value: )(?:"[^"\\]*(?:\\.[^"\\]*)*"|[^:\s]+(?=:))/g
 
@@ -11,5 +13,7 @@ const QUOTED_VALUE =
  */
 export function hideEchoes(text: string, isAboutSecret: boolean): string {
   const rest = isAboutSecret ? text.replace(QUOTED_VALUE, `$1${HIDDEN}`) : text
-  return rest.replace(OBJECT, (echo) => (isAboutSecret || echo.length > 200 ? HIDDEN : echo))
+  return rest
+    .replace(SPEC_DIFF, '')
+    .replace(OBJECT, (echo) => (isAboutSecret || echo.length > 200 ? HIDDEN : echo))
 }

@@ -22,6 +22,14 @@ const FORMS = [
   'Authorization: Bearer §',
   'AWS_SECRET_ACCESS_KEY: §',
   '- name: API_TOKEN\n  value: §\n- name: LEVEL',
+  'env: [{name: LEVEL, value: info}, {name: DB_PASSWORD, value: §}, {name: A, value: b}]',
+  'DB_PASSWORD_PROD=§',
+  'API_KEY_2=§',
+  'DB_PW=§',
+  'port 6379\nrequirepass §',
+  '<user>app</user><password>§</password>',
+  '    client-key-data: §',
+  '{User:app Password:§ Host:db}',
   '{"name":"JWT_SECRET","value":"§"}',
 ]
 
@@ -59,6 +67,12 @@ test('a private key is hidden, also when its end is cut off', () => {
   assert.is(hideCredentials(`a\n${start}`), `a\n${HIDDEN}`)
 })
 
+test('a token that says what it is needs no name', () => {
+  const tail = 'a1B2'.repeat(9)
+  for (const token of [`ghp_${tail}`, `sk_live_${tail}`, `eyJ${tail}.eyJ${tail}.${tail}`])
+    assert.is(hideCredentials(`cloning with ${token} now`), `cloning with ${HIDDEN} now`)
+})
+
 test('what is only about a credential stays', () => {
   for (const text of [
     'LOG_LEVEL=debug TOKEN_TTL=3600 PASSWORD_FILE=/run/password PWD=/app',
@@ -73,6 +87,17 @@ test('what is only about a credential stays', () => {
     'https://example.com:8443/a@b nginx:1.27@sha256:abc',
     'couldn\'t find key password in Secret shop/db: secret "db" not found',
     'proxy_pass=http://web',
+    'GOOGLE_APPLICATION_CREDENTIALS=/var/secrets/google/key.json ALLOW_EMPTY_PASSWORD=1',
+    'image: registry.example.com/reset-password:1.4.2',
+    'dial tcp auth-token:8080: connection refused, for http://auth-token:8080/x',
+    'start.sh: line 3: DB_PASSWORD: unbound variable',
+    'failed to read password: permission denied',
+    'spec.password: Required value',
+    'password: ${db.password}',
+    'token: ${{ secrets.DEPLOY }}',
+    'PASSWORD="$(cat /run/password)"',
+    'Usage: login <password> [flags]',
+    '--- PASS: TestLogin (0.01s)',
   ]) {
     assert.is(hideCredentials(text), text)
   }
@@ -87,6 +112,9 @@ test('in data, a key, a variable or a flag names the credential', () => {
     ],
     args: ['--db-password', value, '--port', '80'],
     data: { 'admin.password': value, secretName: 'db' },
+    patch: [{ op: 'replace', path: '/data/DB_PASSWORD', value }],
+    annotations: { 'nginx.ingress.kubernetes.io/auth-secret': 'basic-auth' },
+    external: { secretKey: 'password', remoteRef: { key: 'shop/db' } },
     inner: { apiVersion: 'v1', kind: 'Secret', stringData: { anything: value } },
   })
   assert.equal(hideCredentialsIn(spec('hunter2')), spec(HIDDEN))
