@@ -55,7 +55,8 @@ export async function dryRun(
   const isBusy = Boolean(
     before && after && before.metadata.resourceVersion !== after.metadata.resourceVersion,
   )
-  if (isBusy && before && after) differences = oursAmong(differences, after, await read())
+  // A Scale has one field, which is this change's own.
+  if (isBusy && after && !subresource) differences = oursAmong(differences, after, await read())
 
   return {
     step,

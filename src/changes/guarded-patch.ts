@@ -1,5 +1,5 @@
 import type { KubeObject } from '../kubectl/object.ts'
-import { valueAt } from '../text/json.ts'
+import { valueAt, writeJson } from '../text/json.ts'
 import { type Difference, keysOf } from './diff.ts'
 
 export interface Operation {
@@ -7,6 +7,10 @@ export interface Operation {
   path: string
   value?: unknown
 }
+
+// The API server takes 10,000 operations and 3 MB, and kubectl's escapes can make a text much longer.
+const MOST_OPERATIONS = 10_000
+const MOST_CHARACTERS = 500_000
 
 /**
  * A diff as a JSON patch that the server makes only if the object is the same one, and each field
@@ -44,7 +48,28 @@ export function guardedPatch(live: KubeObject, differences: readonly Difference[
         : { op: 'add', path: pointer(keys), value: after },
     )
   }
-  return [...tests.values(), ...newMaps.values(), ...edits]
+  const patch = (): Operation[] => [...tests.values(), ...newMaps.values(), ...edits]
+  if (canBeSent(patch())) return patch()
+
+  // The object's version stands for all its old values, though any other edit then means a retry.
+  tests.clear()
+  expect(['metadata', 'uid'])
+  expect(['metadata', 'resourceVersion'])
+  return patch()
+}
+
+function canBeSent(patch: Operation[]): boolean {
+  return (
+    patch.length <= MOST_OPERATIONS &&
+    writeJson(patch).length <= MOST_CHARACTERS &&
+    !patch.some(({ op, value }) => op === 'test' && hasNullItem(value))
+  )
+}
+
+/** The API server drops the connection when it has to test a list with a null in it. */
+function hasNullItem(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return (Array.isArray(value) && value.includes(null)) || Object.values(value).some(hasNullItem)
 }
 
 function pointer(keys: (string | number)[]): string {

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff'
+import { isMap } from '../text/json.ts'
 import { writeRow, writeYaml } from '../text/write-yaml.ts'
 import type { Hunk } from './card.ts'
 import { type Difference, pathText, type Segment } from './diff.ts'
@@ -24,13 +25,22 @@ function linesOf(key: Segment | undefined, value: unknown): string[] {
   if (value === undefined) return []
   if (typeof key !== 'string') return writeYaml(value).split('\n')
   if (typeof value !== 'string' || !value.includes('\n'))
-    return writeYaml({ [key]: value }).split('\n')
+    return writeYaml({ [key]: inOrder(value) }).split('\n')
   // A file reads line by line even where YAML would have to quote it, as with Windows line ends.
   const lines = value.replace(/\n$/, '').split('\n')
   return [
     `${writeRow(key)}: ${value.endsWith('\n') ? '|' : '|-'}`,
     ...lines.map((line) => `  ${line}`),
   ]
+}
+
+/** The server and kubectl order keys differently, which would read as lines that change. */
+function inOrder(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(inOrder)
+  if (!isMap(value)) return value
+  const keys = Object.keys(value).toSorted()
+  const nameFirst = keys.includes('name') ? ['name', ...keys.filter((key) => key !== 'name')] : keys
+  return Object.fromEntries(nameFirst.map((key) => [key, inOrder(value[key])]))
 }
 
 function changedLines(before: string[], after: string[]): Line[] {

@@ -14,13 +14,12 @@ export interface OwnedChange {
   isRemoved: boolean
   /** Whether Lumovi manages it after the change. */
   isNowOurs: boolean
+  /** Whether its manager keeps it: the server made the change, or only filled a map of theirs. */
+  isKept: boolean
 }
 
 /** The fields that had a manager, and that a change gives another value or removes. */
 export function ownedChanges(before: KubeObject, after: KubeObject): OwnedChange[] {
-  const ours = (after.metadata.managedFields ?? []).filter(
-    ({ manager }) => manager === FIELD_MANAGER,
-  )
   return (before.metadata.managedFields ?? []).flatMap(
     ({ manager = '', operation, subresource, fieldsV1 }) => {
       if (subresource === 'status') return []
@@ -29,7 +28,8 @@ export function ownedChanges(before: KubeObject, after: KubeObject): OwnedChange
         operation,
         path: field.map(partText).join(''),
         isRemoved,
-        isNowOurs: ours.some((entry) => valueAt(entry.fieldsV1, field) !== undefined),
+        isNowOurs: manages(FIELD_MANAGER, after, field),
+        isKept: !isRemoved && manages(manager, after, field),
       }))
     },
   )
@@ -39,8 +39,12 @@ export function ownedChanges(before: KubeObject, after: KubeObject): OwnedChange
 export function isOurs(object: KubeObject, keys: (string | number)[]): boolean {
   const firstIndex = keys.findIndex((key) => typeof key === 'number')
   const field = keys.slice(0, firstIndex < 0 ? undefined : firstIndex).map((key) => `f:${key}`)
+  return manages(FIELD_MANAGER, object, field)
+}
+
+function manages(name: string, object: KubeObject, field: Field): boolean {
   return (object.metadata.managedFields ?? []).some(
-    ({ manager, fieldsV1 }) => manager === FIELD_MANAGER && valueAt(fieldsV1, field) !== undefined,
+    ({ manager, fieldsV1 }) => manager === name && valueAt(fieldsV1, field) !== undefined,
   )
 }
 

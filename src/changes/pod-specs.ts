@@ -1,11 +1,23 @@
 import type { Container, PodSpec } from 'kubernetes-types/core/v1.d.ts'
-import { isMap } from '../text/json.ts'
+import { isMap, mapValues } from '../text/json.ts'
+
+const POD_LISTS = ['containers', 'initContainers']
+const LISTS = new Set(['volumes', 'volumeMounts', 'ports', 'sysctls', 'add', 'drop'])
 
 /** Every pod spec in an object, wherever its kind keeps it: custom workloads have them too. */
 export function podSpecsIn(value: unknown): PodSpec[] {
   if (typeof value !== 'object' || value === null) return []
-  if (isMap(value) && Array.isArray(value['containers'])) return [value as unknown as PodSpec]
+  if (isMap(value) && POD_LISTS.some((key) => Array.isArray(value[key])))
+    return [wellFormed(value) as PodSpec]
   return Object.entries(value).flatMap(([key, item]) => (key === 'status' ? [] : podSpecsIn(item)))
+}
+
+/** A custom kind may hold anything under a pod's field names: a null, or a map for a list. */
+function wellFormed(value: unknown, key = ''): unknown {
+  if (Array.isArray(value))
+    return value.filter((item) => item !== null).map((item) => wellFormed(item))
+  if (value === null || LISTS.has(key)) return undefined
+  return isMap(value) ? mapValues(value, wellFormed) : value
 }
 
 export function containersOf({

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { Cluster } from '../kubectl/clusters.ts'
 import { valueAt } from '../text/json.ts'
@@ -50,11 +51,13 @@ async function doesTheSame(
   if (!isDeepStrictEqual(start(shown), start(fresh))) return false
   if (isDeepStrictEqual(end(shown), end(fresh))) return true
   // Some values, such as a Job's uid label, are new in every dry run. One more shows which.
-  const again = await runAgain()
-  return (
+  const differsAnew = (again: DryRun): boolean =>
     isDeepStrictEqual(start(fresh), start(again)) &&
     differsOnlyInGenerated(end(shown), end(fresh), end(again))
-  )
+  if (differsAnew(await runAgain())) return true
+  // A webhook's timestamp is new only each second.
+  await sleep(1000)
+  return differsAnew(await runAgain())
 }
 
 function differsOnlyInGenerated(shown: unknown, fresh: unknown, again: unknown): boolean {

@@ -15,7 +15,7 @@ export function takeover(run: DryRun): string | undefined {
 function patchedOver({ step, before, after }: DryRun): string | undefined {
   if (step.type !== 'patch' || step.isRoutine || !before || !after) return undefined
   const taken = ownedChanges(before, after).filter(
-    ({ manager }) => manager !== FIELD_MANAGER && !manager.startsWith('kubectl'),
+    ({ manager, isKept }) => !isKept && manager !== FIELD_MANAGER && !manager.startsWith('kubectl'),
   )
   return (
     [...new Set(taken.map(({ manager }) => manager))]

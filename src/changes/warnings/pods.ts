@@ -1,4 +1,6 @@
 import type { PodSecurityContext, PodSpec, SecurityContext } from 'kubernetes-types/core/v1.d.ts'
+import type { KubeObject } from '../../kubectl/object.ts'
+import { valueAt } from '../../text/json.ts'
 import { some } from '../../text/words.ts'
 import type { DryRun } from '../dry-run.ts'
 import { containersOf, podSpecsIn, referencesIn } from '../pod-specs.ts'
@@ -7,7 +9,10 @@ type Facts = (spec: PodSpec) => unknown[]
 
 /** A pod can print a Secret that it mounts, or act as its ServiceAccount. */
 export function newAccess({ before, after }: DryRun): string | undefined {
-  const gained = onlyIn(after, before, access)
+  // A new pod has to run as some account. One that moves to the default gains that one's rights.
+  const gained = onlyIn(after, before, access).filter(
+    (fact) => fact !== 'ServiceAccount default' || podSpecsIn(before).length > 0,
+  )
   return gained.length > 0
     ? `It points a pod at what it didn't use before: ${some(gained, 20)}`
     : undefined
@@ -16,11 +21,19 @@ export function newAccess({ before, after }: DryRun): string | undefined {
 export function newPrivileges({ before, after }: DryRun): string | undefined {
   const gained = [
     ...onlyIn(after, before, privileges),
-    ...onlyIn(before, after, restraints).map((lost) => `no longer ${lost}`),
+    ...hostVolume(before, after),
+    ...lostRestraints(before, after).map((lost) => `no longer ${lost}`),
   ]
   return gained.length > 0
     ? `It gives a pod host access or privileges: ${some(gained, 20)}`
     : undefined
+}
+
+/** A claim on such a volume is a hostPath by another name. */
+function hostVolume(before: KubeObject | undefined, after: KubeObject | undefined): string[] {
+  const path = valueAt(after, ['spec', 'hostPath', 'path'])
+  const isNew = !before && after?.kind === 'PersistentVolume'
+  return isNew && typeof path === 'string' ? [`hostPath ${path}`] : []
 }
 
 function onlyIn(object: unknown, other: unknown, facts: Facts): string[] {
@@ -35,7 +48,7 @@ function access(spec: PodSpec): unknown[] {
   const account = spec.serviceAccountName || spec.serviceAccount || 'default'
   return [
     ...referencesIn(spec).map(({ kind, name }) => kind === 'Secret' && `Secret ${name}`),
-    account !== 'default' && `ServiceAccount ${account}`,
+    `ServiceAccount ${account}`,
   ]
 }
 
@@ -77,18 +90,34 @@ function powers(
   ]
 }
 
-/** Lifting one of these gives a privilege too. */
-function restraints(spec: PodSpec): unknown[] {
-  const contexts = containersOf(spec).map(({ securityContext }): SecurityContext => ({
-    ...spec.securityContext,
-    ...securityContext,
-  }))
+/** Lifting a restraint gives a privilege too, and so does a new container that lacks the others'. */
+function lostRestraints(before: unknown, after: unknown): string[] {
+  const had = restraintsIn(before)
+  const [first = [], ...others] = had.values()
+  const shared = first.filter((restraint) => others.every((its) => its.includes(restraint)))
+  const lost = [...restraintsIn(after)].flatMap(([name, has]) =>
+    (had.get(name) ?? shared).filter((restraint) => !has.includes(restraint)),
+  )
+  return [...new Set(lost)]
+}
+
+function restraintsIn(object: unknown): Map<string, string[]> {
+  return new Map(
+    podSpecsIn(object).flatMap((spec) =>
+      containersOf(spec).map(({ name, securityContext }) => [
+        name,
+        restraints(spec, { ...spec.securityContext, ...securityContext }),
+      ]),
+    ),
+  )
+}
+
+function restraints(spec: PodSpec, context: SecurityContext): string[] {
   return [
     spec.automountServiceAccountToken === false && 'without a ServiceAccount token',
-    contexts.every(({ runAsNonRoot }) => runAsNonRoot) && 'runAsNonRoot',
-    contexts.every(({ allowPrivilegeEscalation }) => allowPrivilegeEscalation === false) &&
-      'barred from escalating privileges',
-    contexts.every(({ capabilities }) => capabilities?.drop?.includes('ALL')) &&
-      'dropping all capabilities',
-  ]
+    spec.hostUsers === false && 'in its own user namespace',
+    context.runAsNonRoot && 'runAsNonRoot',
+    context.allowPrivilegeEscalation === false && 'barred from escalating privileges',
+    context.capabilities?.drop?.includes('ALL') && 'dropping all capabilities',
+  ].filter((restraint) => typeof restraint === 'string')
 }
