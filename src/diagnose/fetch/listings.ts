@@ -9,7 +9,16 @@ const MINUTES_AGO = /^\(?(?:\d+m)?(?:\d+s)?(?: ago\))?$/
 
 export const WARNINGS: Listing = { kind: EVENTS, selection: { fieldSelector: 'type=Warning' } }
 
-/** What a diagnosis starts from, in a namespace or in all of them. */
+export const OWNER_LISTINGS: Listing[] = [
+  { kind: kinds.DEPLOYMENTS },
+  { kind: kinds.STATEFUL_SETS },
+  { kind: kinds.DAEMON_SETS },
+  // A Deployment speaks for its own ReplicaSets.
+  { kind: kinds.REPLICA_SETS, selection: { labelSelector: '!pod-template-hash' } },
+  { kind: kinds.JOBS },
+]
+
+/** The rest of what a diagnosis starts from, in a namespace or in all of them. */
 export function namespacedListings(now: number): Listing[] {
   return [
     {
@@ -17,18 +26,12 @@ export function namespacedListings(now: number): Listing[] {
       canSkip: isQuietPod,
       keep: (pod) => isSuspect(pod as kinds.Pod, now),
     },
-    { kind: kinds.DEPLOYMENTS },
     { ...WARNINGS, keep: (event) => now - lastSeen(event as KubeEvent) < 3 * HOUR },
-    { kind: kinds.STATEFUL_SETS },
-    { kind: kinds.DAEMON_SETS },
-    // A Deployment speaks for its own ReplicaSets.
-    { kind: kinds.REPLICA_SETS, selection: { labelSelector: '!pod-template-hash' } },
     {
       kind: kinds.REVISIONS,
       canSkip: (cell) => cell('Revision') === '1' || /^\d+[hdy]/.test(cell('Age')),
       keep: (revision) => now - createdAt(revision) < HOUR,
     },
-    { kind: kinds.JOBS },
     { kind: kinds.CRON_JOBS },
     { kind: kinds.SERVICES },
     { kind: kinds.INGRESSES },

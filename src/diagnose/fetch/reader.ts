@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import pLimit, { type LimitFunction } from 'p-limit'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { ClusterFailure, failedAs } from '../../kubectl/errors.ts'
@@ -36,6 +37,7 @@ export class Reader {
     this.cluster = cluster
     this.gaps = gaps
     this.#signal = signal
+    if (signal) setMaxListeners(0, signal)
     this.#deadline = Date.now() + time
     this.#limit = pLimit(AT_ONCE[cluster.reads])
   }

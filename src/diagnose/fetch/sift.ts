@@ -1,8 +1,8 @@
 import { type Kind, kindName, type KubeObject } from '../../kubectl/object.ts'
 import type { Selection } from '../../kubectl/objects.ts'
 import { fieldIs } from '../../kubectl/paths.ts'
-import { groupBy } from '../collections.ts'
 import type { Survey } from '../facts.ts'
+import { NAMESPACES } from '../kinds.ts'
 import type { Reader } from './reader.ts'
 
 /** How to list one kind, and which of its objects matter. */
@@ -15,88 +15,116 @@ export interface Listing {
   /** Judges a row of the kind's Table. It must be false for a row that it doesn't understand. */
   canSkip?: (cell: (column: string) => string) => boolean
   keep?: (object: KubeObject) => boolean
+  /** The namespaces where an object of a name probably is. A Table's rows don't say. */
+  homes?: Promise<(name: string) => string[]>
 }
 
+/** What a Table tells. It is empty where the server sent whole objects instead. */
+interface Scan {
+  rows: number
+  /** How many rows have each name that matters. */
+  suspects: Map<string, number>
+}
+
+type Add = (objects: KubeObject[]) => void
+
 /** Past these, one pass over the whole objects is cheaper than a read for each. */
-const MOST_SEARCHES = 40
 const MOST_GETS = 400
+const MOST_NAMESPACES = 400
 /** In a namespace this small, whole objects cost little, and they tell more than rows. */
 const FEW = 50
 
-/** The objects that matter, a page at a time. Where it can, a Table chooses which to fetch at all. */
-async function* sift(
-  reader: Reader,
-  listing: Listing,
-  namespace: string | undefined,
-): AsyncGenerator<KubeObject[]> {
-  const { kind, canSkip, keep = () => true } = listing
-  const selection = { ...listing.selection, namespace }
-  const timesListed = new Map<string, number>()
-  const suspects = new Set<string>()
-
-  const form = listing.form ?? (canSkip ? 'table' : 'objects')
-  for await (const page of reader.pages(kind, selection, form)) {
-    if (page.form === 'objects') {
-      yield page.items.filter(keep)
-      continue
-    }
-    const columns = new Map(page.columns.map(({ name }, index) => [name, index]))
-    for (const { cells } of page.rows) {
-      const cell = (column: string): string => String(cells[columns.get(column) ?? -1])
-      const name = cell('Name')
-      timesListed.set(name, (timesListed.get(name) ?? 0) + 1)
-      if (!canSkip?.(cell)) suspects.add(name)
-    }
-  }
-
-  // Rows have no namespace, and a search by name scans the cluster. Pods of one owner share a
-  // search, unless another namespace has one of the same name.
-  const families = groupBy(suspects, (name) =>
-    timesListed.get(name) === 1 ? name.replace(/[^-]*$/, '') || name : name,
-  )
-  if (
-    (namespace && timesListed.size > 0 && timesListed.size <= FEW) ||
-    families.size > MOST_SEARCHES ||
-    suspects.size > MOST_GETS
-  ) {
-    yield* sift(reader, { ...listing, canSkip: undefined }, namespace)
-    return
-  }
-  const fetched = [...families.values()].map((names) => fetchFamily(reader, kind, names, namespace))
-  yield (await Promise.all(fetched)).flat().filter(keep)
-}
-
-async function fetchFamily(
-  reader: Reader,
-  kind: Kind,
-  [first = '', ...others]: string[],
-  namespace: string | undefined,
-): Promise<KubeObject[]> {
-  const search = (name: string): Promise<KubeObject[]> =>
-    reader.list(kind, { namespace, fieldSelector: fieldIs('metadata.name', name) })
-  const firsts = await search(first)
-  const home = firsts[0]?.metadata.namespace ?? namespace
-  const rest = others.map(async (name) => {
-    // A list, not a get: an account may be allowed the one and not the other.
-    const near = await reader.list(kind, {
-      namespace: home,
-      fieldSelector: fieldIs('metadata.name', name),
-    })
-    return near.length > 0 || home === namespace ? near : search(name)
-  })
-  return [...firsts, ...(await Promise.all(rest)).flat()]
-}
-
-/** Adds a kind to the survey. The pages before a failure are kept. */
+/** Adds a kind to the survey. Where it can, a Table chooses which objects to fetch at all. */
 export async function take(
   survey: Survey,
   reader: Reader,
   listing: Listing,
   namespace: string | undefined,
 ): Promise<void> {
-  const objects: KubeObject[] = []
-  for await (const page of sift(reader, listing, namespace)) {
-    for (const object of page) objects.push(object)
-    survey.set(kindName(listing.kind), objects)
+  const { kind, keep = () => true } = listing
+  const kept = new Map<string | undefined, KubeObject>()
+  const add: Add = (objects) => objects.filter(keep).forEach((it) => kept.set(it.metadata.uid, it))
+  try {
+    const { rows, suspects } = await scan(reader, listing, namespace, add)
+    const isFew = namespace !== undefined && rows > 0 && rows <= FEW
+    const isDone = !isFew && (await fetchSuspects(reader, listing, namespace, suspects, add))
+    if (!isDone) await scan(reader, { ...listing, canSkip: undefined }, namespace, add)
+    survey.set(kindName(kind), [])
+  } finally {
+    // The pages before a failure are worth keeping.
+    if (kept.size > 0) survey.set(kindName(kind), [...kept.values()])
   }
+}
+
+async function scan(
+  reader: Reader,
+  listing: Listing,
+  namespace: string | undefined,
+  add: Add,
+): Promise<Scan> {
+  const { kind, canSkip, form = canSkip ? 'table' : 'objects' } = listing
+  const listed = new Map<string, number>()
+  const names = new Set<string>()
+  let rows = 0
+  for await (const page of reader.pages(kind, { ...listing.selection, namespace }, form)) {
+    if (page.form === 'objects') {
+      add(page.items)
+      continue
+    }
+    const columns = new Map(page.columns.map(({ name }, index) => [name, index]))
+    for (const { cells } of page.rows) {
+      const cell = (column: string): string => String(cells[columns.get(column) ?? -1])
+      listed.set(cell('Name'), (listed.get(cell('Name')) ?? 0) + 1)
+      if (!canSkip?.(cell)) names.add(cell('Name'))
+    }
+    rows += page.rows.length
+  }
+  return { rows, suspects: new Map([...names].map((name) => [name, listed.get(name) ?? 1])) }
+}
+
+/** False if that takes too many reads. A search of all namespaces by name would scan every object. */
+async function fetchSuspects(
+  reader: Reader,
+  listing: Listing,
+  namespace: string | undefined,
+  suspects: Scan['suspects'],
+  add: Add,
+): Promise<boolean> {
+  if (suspects.size === 0) return true
+  const isPlaced = namespace !== undefined || !listing.kind.namespaced
+  const homesOf = isPlaced ? () => [namespace] : ((await listing.homes) ?? (() => []))
+  const guesses = [...suspects].map(([name, times]) => ({ name, times, homes: homesOf(name) }))
+  if (guesses.reduce((sum, { homes }) => sum + Math.max(1, homes.length), 0) > MOST_GETS)
+    return false
+
+  const found = await Promise.all(
+    guesses.map(async ({ name, times, homes }) => {
+      // A list, not a get: an account may be allowed the one and not the other.
+      const fieldSelector = fieldIs('metadata.name', name)
+      const lists = await Promise.all(
+        homes.map((home) => reader.list(listing.kind, { namespace: home, fieldSelector })),
+      )
+      add(lists.flat())
+      return lists.flat().length >= times
+    }),
+  )
+  if (isPlaced || found.every(Boolean)) return true
+  const lost = new Set(guesses.flatMap(({ name }, index) => (found[index] ? [] : name)))
+  return searchEachNamespace(reader, listing, lost, add)
+}
+
+async function searchEachNamespace(
+  reader: Reader,
+  listing: Listing,
+  lost: Set<string>,
+  add: Add,
+): Promise<boolean> {
+  const namespaces = await reader.list(NAMESPACES, {}, 'metadata').catch(() => undefined)
+  if (!namespaces || namespaces.length > MOST_NAMESPACES) return false
+  const done = namespaces.map(async ({ metadata: { name: namespace } }) => {
+    const { suspects } = await scan(reader, listing, namespace, add)
+    const here = new Map([...suspects].filter(([name]) => lost.has(name)))
+    return fetchSuspects(reader, listing, namespace, here, add)
+  })
+  return (await Promise.all(done)).every(Boolean)
 }

@@ -3,16 +3,23 @@ import { failedAs } from '../../kubectl/errors.ts'
 import type { KubeObject } from '../../kubectl/object.ts'
 import { getObject } from '../../kubectl/objects.ts'
 import { Failure } from '../../text/failure.ts'
+import { distinct, groupBy } from '../collections.ts'
 import { Facts, type Survey } from '../facts.ts'
 import { isSuspect } from '../findings/pods.ts'
 import { withUnseenPods } from '../findings/workloads.ts'
+import { healthOf } from '../health/index.ts'
 import { NAMESPACES, type Pod, PODS } from '../kinds.ts'
 import { selectorText } from '../labels.ts'
 import { SECOND } from '../time.ts'
 import { takeCustomKinds } from './custom-kinds.ts'
-import { CLUSTER_LISTINGS, EXTENSION_LISTINGS, namespacedListings } from './listings.ts'
+import {
+  CLUSTER_LISTINGS,
+  EXTENSION_LISTINGS,
+  namespacedListings,
+  OWNER_LISTINGS,
+} from './listings.ts'
 import type { Reader } from './reader.ts'
-import { take } from './sift.ts'
+import { type Listing, take } from './sift.ts'
 
 const TIME_FOR_CUSTOM_KINDS = 6 * SECOND
 const TIME_FOR_UNSEEN_PODS = 3 * SECOND
@@ -41,26 +48,40 @@ export async function firstContact(
 export async function surveyOf(reader: Reader, namespace: string | undefined): Promise<Survey> {
   const survey: Survey = new Map()
   const now = Date.now()
-  const needed = [
-    ...namespacedListings(now),
-    ...(namespace ? [] : [...CLUSTER_LISTINGS, ...EXTENSION_LISTINGS]),
-  ]
+  const takeAll = (listings: Listing[], isNeeded = true): Promise<unknown> =>
+    Promise.all(
+      listings.map((listing) =>
+        take(survey, reader, listing, namespace).catch((error: unknown) =>
+          reader.noteGap(isNeeded ? (listing.subject ?? listing.kind) : undefined, error),
+        ),
+      ),
+    )
+
+  const homes = takeAll(OWNER_LISTINGS).then(() => homesByOwner(survey))
   await Promise.all([
-    ...needed.map((listing) =>
-      take(survey, reader, listing, namespace).catch((error: unknown) =>
-        reader.noteGap(listing.subject ?? listing.kind, error),
-      ),
-    ),
+    homes,
+    takeAll(namespacedListings(now).map((listing) => ({ ...listing, homes }))),
+    takeAll(namespace ? [] : CLUSTER_LISTINGS),
     // An account that is kept to its namespace can't read these, and has missed nothing of its own.
-    ...(namespace ? EXTENSION_LISTINGS : []).map((listing) =>
-      take(survey, reader, listing, namespace).catch((error: unknown) =>
-        reader.noteGap(undefined, error),
-      ),
-    ),
+    takeAll(EXTENSION_LISTINGS, !namespace),
     takeCustomKinds(survey, reader.stage(TIME_FOR_CUSTOM_KINDS), namespace, now),
   ])
   await takeUnseenPods(survey, reader.stage(TIME_FOR_UNSEEN_PODS), now)
   return survey
+}
+
+/** A pod or a revision is named after its owner. Of several such, the unwell ones are the likely. */
+function homesByOwner(survey: Survey): (name: string) => string[] {
+  const owners = OWNER_LISTINGS.flatMap(({ kind }) => survey.get(kind.kind) ?? [])
+  const byName = groupBy(owners, ({ metadata }) => metadata.name)
+  return (name) => {
+    const stems = [/-[^-]+$/, /-[^-]+-[^-]+$/].map((ending) => name.replace(ending, ''))
+    const named = stems.flatMap((stem) => byName.get(stem) ?? [])
+    const unwell = named.filter((owner) => healthOf(owner).level !== 'healthy')
+    return distinct(
+      (unwell.length > 0 ? unwell : named).flatMap(({ metadata }) => metadata.namespace ?? []),
+    )
+  }
 }
 
 async function takeUnseenPods(survey: Survey, reader: Reader, now: number): Promise<void> {
