@@ -12,7 +12,7 @@ function definition(tool: Tool): string {
   const { properties, required = [] } = inputSchema(tool)
   const rows = Object.entries(properties).map(
     ([name, schema]) =>
-      `| \`${name}\` | ${required.includes(name) ? 'yes' : ''} | ${values(schema)} | ${String(schema['description'] ?? '')} |`,
+      `| \`${name}\` | ${required.includes(name) ? 'yes' : ''} | ${values(schema)} | ${(schema['description'] as string | undefined) ?? ''} |`,
   )
   const table =
     rows.length > 0 ? ['', '| Parameter | Needed | Takes | Notes |', '|-|-|-|-|', ...rows] : []

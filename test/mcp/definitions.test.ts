@@ -9,7 +9,7 @@ const { tools } = await client.listTools()
 function signature({ name, title, inputSchema: { properties, required = [] } }) {
   const parameters = Object.entries(properties).map(([key, schema]) => {
     const most = schema.maximum ?? schema.maxLength
-    return `${key}${required.includes(key) ? '' : '?'}${'default' in schema ? `=${schema.default}` : ''}${most ? `<=${most}` : ''}`
+    return `${key}${required.includes(key) ? '' : '?'}${'default' in schema ? `=${JSON.stringify(schema.default)}` : ''}${most ? `<=${most}` : ''}`
   })
   return `${name} (${title}): ${parameters.join(' ')}`.trim()
 }
