@@ -12,7 +12,7 @@ const HIDDEN_IN_BASE64 = btoa(HIDDEN)
 export function readDocuments(text: string, what: 'The manifest' | 'The patch'): unknown[] {
   const tooLarge = new Failure(`${what} is larger than 3 MB, which is the limit.`)
   if (Buffer.byteLength(text) > MOST_BYTES) throw tooLarge
-  const documents = readYaml(text, what)
+  const documents = readYaml(withoutFence(text), what)
   // Aliases can make a small text stand for a huge one.
   if (sizeOf(documents) > MOST_BYTES) throw tooLarge
 
@@ -28,6 +28,11 @@ export function readDocuments(text: string, what: 'The manifest' | 'The patch'):
     )
   }
   return documents
+}
+
+/** Models often wrap a file as Markdown code. Its lines keep their numbers. */
+function withoutFence(text: string): string {
+  return /^\s*```\w*(\r?\n(?:[^]*\n)?)```$/.exec(text.trimEnd())?.[1] ?? text
 }
 
 function sizeOf(value: unknown): number {

@@ -13,7 +13,9 @@ const WORD = /(?:(?![&;,][\w ]{1,40}=|[)\]},](?:\s|$)|'\W|<\/)[^\s"])+/y
 const REST_OF_LINE = /[^\r\n]*/y
 // How an error goes on after a name, as in "DB_PASSWORD: unbound variable".
 const COMPLAINT =
-  /(?:invalid|required|unsupported|forbidden|expected|unexpected|missing|empty|unbound|parameter|permission|no|not|must|is|can't|cannot|could|couldn't|unable|failed|error|open|context|too|secrets?|admission)[ :]/iy
+  /(?:invalid|required|unsupported|forbidden|expected|unexpected|missing|empty|unbound|parameter|permission|no|not|must|is|can't|cannot|could|couldn't|unable|failed|error|admission)[ :]|open \/|context (?:deadline|canceled)|secrets? "/iy
+const PLAIN_WORD = /(?:[A-Za-z][a-z]*|\d{3}):?(?![^\s"])/y
+const PORT = /\d{2,5}(?![^\s"/:,])/y
 
 /** A text without the values in `DB_PASSWORD=x`, `"apiKey": "x"` or `--token x`. */
 export function hideAssignments(text: string): string {
@@ -21,9 +23,9 @@ export function hideAssignments(text: string): string {
   let from = 0
   for (const match of text.matchAll(ASSIGNMENT)) {
     const { opening, name = '', joint = '' } = match.groups ?? {}
-    if (match.index < from || !isCredentialName(name)) continue
+    if (match.index < from || !isCredentialName(name) || isOtherText(match)) continue
     const { start, value } = valueAt(text, match.index + match[0].length, joint, opening)
-    if (!isCredential(name, value) || isOtherText(match, value)) continue
+    if (!isCredential(name, value)) continue
     shown += text.slice(from, start) + HIDDEN
     from = start + value.length
   }
@@ -31,25 +33,18 @@ export function hideAssignments(text: string): string {
 }
 
 /** A colon also joins an address, or a sentence, which is often the evidence. */
-function isOtherText(
-  { 0: found, input, index, groups = {} }: RegExpExecArray,
-  value: string,
-): boolean {
+function isOtherText({ 0: found, input, index, groups = {} }: RegExpExecArray): boolean {
   const { opening, name = '', joint } = groups
   const end = index + found.length
+  const goesOnWith = (pattern: RegExp): boolean =>
+    Object.assign(pattern, { lastIndex: end }).test(input)
   // The image `acme/reset-password:1.4`, or the host `auth-token:8080`.
   if (joint === ':')
-    return (
-      input[end - name.length - 2] === '/' ||
-      (/^\d{2,5}(?:[/:]|$)/.test(value) && name.includes('-'))
-    )
+    return input[end - name.length - 2] === '/' || (name.includes('-') && goesOnWith(PORT))
   if (joint !== ': ') return false
-  if (name === 'PASS' || Object.assign(COMPLAINT, { lastIndex: end }).test(input)) return true
-  return (
-    opening === undefined &&
-    /^(?:token|credentials?)$/i.test(name) &&
-    /^(?:[A-Za-z][a-z]*|\d{3}):?$/.test(value)
-  )
+  // "invalid token: signature mismatch", and Go's "--- PASS: TestLogin".
+  const isNoun = opening === undefined && /^(?:token|credentials?)$/i.test(name)
+  return name === 'PASS' || goesOnWith(COMPLAINT) || (isNoun && goesOnWith(PLAIN_WORD))
 }
 
 /** `opening` is what stands before the name, if that opens its line. */

@@ -11,7 +11,7 @@ const MAX_ALIASES = 1000
  * `what` opens each error, like "The manifest". Errors never quote the text: it may be a Secret.
  */
 export function readYaml(source: string, what: string): unknown[] {
-  const text = source.replace(/^\ufeff/, '')
+  const text = source.replace(/^\ufeff/, '').replace(/\r(?!\n)/g, '\n')
   const documents = asJson(text) ?? asYaml(text, what)
   if (documents.some((document) => deeperThan(MAX_DEPTH, document))) throw tooDeep(what)
   return documents.filter((document) => document !== null)

@@ -35,6 +35,8 @@ test('a manifest as people really save it gives the same object', async () => {
   const forms = {
     bom: `\ufeff${clean('bom')}`,
     crlf: clean('crlf').replaceAll('\n', '\r\n'),
+    cr: clean('cr').replaceAll('\n', '\r'),
+    fenced: ['```yaml', `${clean('fenced')}\`\`\``, ''].join('\n'),
     dashes: `---\n# A comment\n${clean('dashes')}---\n`,
     anchors: `${head('anchors')}data:\n  <<: { c: "one\\ntwo\\n" }\n  a: &word привет 世界 🎉\n  b: *word\n`,
     tabs: JSON.stringify(configMap('tabs', namespace, data), null, '\t'),

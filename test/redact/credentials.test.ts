@@ -55,6 +55,8 @@ test('a password with odd characters or spaces is hidden whole', () => {
       `db:\n  password: ${HIDDEN}\n  user: app`,
     ],
     ['password: |\n  first\n  second\nuser: app', `password: ${HIDDEN}\nuser: app`],
+    ['password: open sesame', `password: ${HIDDEN}`],
+    ['DB_PASSWORD=$uperSecret', `DB_PASSWORD=${HIDDEN}`],
     ["DB_PASSWORD=it's-a,b&c", `DB_PASSWORD=${HIDDEN}`],
   ]) {
     assert.is(hideCredentials(text), shown)

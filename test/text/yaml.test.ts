@@ -35,7 +35,9 @@ const texts = fc.oneof(
   lookalikes,
   fc.constantFrom('.inf', '.NaN', '<<', '=', '', '---', '- a', 'a: b', 'a #b'),
   fc.string({
-    unit: fc.constantFrom(...Array.from('ab1 \t\n\r:#-,"\'\\{[?*&!|>%@`é\x00\x7f\x85\u2028\ufeff🎉')),
+    unit: fc.constantFrom(
+      ...Array.from('ab1 \t\n\r:#-,"\'\\{[?*&!|>%@`é\x00\x7f\x85\u2028\ufeff🎉'),
+    ),
     maxLength: 7,
   }),
 )
