@@ -68,14 +68,15 @@ export function createServer(host: Host): Server {
         if (!tool) throw new Failure(`Lumovi has no tool "${clip(params.name, 80)}".`)
 
         const progressToken = params._meta?.progressToken
+        let status = ''
         const showProgress = (message: string): void => {
-          clearInterval(ticker)
+          status = message
           if (progressToken === undefined) return
-          ticker = setInterval(() => {
+          ticker ??= setInterval(() => {
             const progress = (Date.now() - arrivedAt) / 1000
             sendNotification({
               method: 'notifications/progress',
-              params: { progressToken, progress, message: answerText(message, bounds) },
+              params: { progressToken, progress, message: answerText(status, bounds) },
             }).catch(() => clearInterval(ticker))
           }, settings.timeouts.progress * 1000)
         }

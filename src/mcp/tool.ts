@@ -20,7 +20,7 @@ export interface Call {
   arrivedAt: number
   /** The only way from a name to a cluster: hidden ones aren't found. */
   cluster(name: string): Promise<Cluster>
-  /** Sends this as progress, every `timeouts.progress`, until the call returns. */
+  /** Sends the latest of these as progress, every `timeouts.progress`, until the call returns. */
   showProgress(message: string): void
 }
 
