@@ -3,8 +3,6 @@ import { Failure } from '../text/failure.ts'
 import { valueAt } from '../text/json.ts'
 import { plural } from '../text/words.ts'
 
-export const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
-
 export function checkRollsOut({ group, kind }: Kind, verb: string): void {
   if (group === 'apps' && ['Deployment', 'StatefulSet', 'DaemonSet'].includes(kind)) return
   throw new Failure(`Only Deployments, StatefulSets and DaemonSets ${verb}; ${plural(kind)} don't.`)

@@ -66,3 +66,4 @@ export const WEBHOOKS = ['Validating', 'Mutating'].map((type) =>
   ),
 )
 export const WORKLOADS: KindOf<Workload>[] = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, REPLICA_SETS]
+export const CONFIGURATION = { ConfigMap: CONFIG_MAPS, Secret: SECRETS }

@@ -10,12 +10,14 @@ export function hasLabels(labels: Labels | undefined, wanted: Labels): boolean {
   return Object.entries(wanted).every(([key, value]) => labels?.[key] === value)
 }
 
+/** An empty selector matches all. */
 export function selects(
   { matchLabels = {}, matchExpressions = [] }: LabelSelector = {},
   labels: Labels = {},
 ): boolean {
   const holds = matchExpressions.every(({ key, operator, values }) => {
-    const isThere = Object.hasOwn(labels, key) && (values?.includes(labels[key] ?? '') ?? true)
+    const isThere =
+      Object.hasOwn(labels, key) && (!values?.length || values.includes(labels[key] ?? ''))
     return isThere === (operator === 'In' || operator === 'Exists')
   })
   return holds && hasLabels(labels, matchLabels)

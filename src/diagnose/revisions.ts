@@ -1,18 +1,21 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Deployment } from 'kubernetes-types/apps/v1.d.ts'
 import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1.d.ts'
-import type { KubeObject } from '../kubectl/object.ts'
-import { valueAt } from '../text/json.ts'
+import type { Kind, KubeObject } from '../kubectl/object.ts'
+import type { Selection } from '../kubectl/objects.ts'
+import { valueAt, without } from '../text/json.ts'
 import { some } from '../text/words.ts'
 import { distinct } from './collections.ts'
 import type { Facts } from './facts.ts'
 import { conditionOf } from './health/conditions.ts'
 import { type Pod, REPLICA_SETS, REVISIONS, type Workload } from './kinds.ts'
-import { selectorText } from './labels.ts'
+import { type Labels, selectorText } from './labels.ts'
+import { containersOf } from './pod-specs.ts'
 import { createdAt, timeOf } from './time.ts'
 
 export const REVISION = 'deployment.kubernetes.io/revision'
-const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
+export const CHANGE_CAUSE = 'kubernetes.io/change-cause'
+export const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt'
 
 export interface Revision {
   number: number
@@ -20,38 +23,55 @@ export interface Revision {
   name: string
   /** When it was rolled out. Unknown for a ControllerRevision that a rollback took up again. */
   at: number | undefined
+  /** When it was first rolled out. */
+  madeAt: number
+  cause: string | undefined
   template: PodTemplateSpec
 }
 
 /** A workload's revisions, newest first. */
 export function revisionsOf(workload: Workload, facts: Facts): Revision[] | undefined {
   if (workload.kind === 'ReplicaSet') return []
-  const query = {
-    namespace: workload.metadata.namespace,
-    labelSelector: selectorText(workload.spec?.selector),
-  }
-  const records = facts.list<KubeObject>(
-    workload.kind === 'Deployment' ? REPLICA_SETS : REVISIONS,
-    query,
-  )
-  const own = records?.filter(({ metadata }) =>
+  const records = facts.list(...historyOf(workload))
+  return records && revisionsIn(records, workload)
+}
+
+/** Where a workload's revisions are kept, among those of others with the same labels. */
+export function historyOf({ kind, metadata, spec }: Workload): [Kind, Selection] {
+  return [
+    kind === 'Deployment' ? REPLICA_SETS : REVISIONS,
+    { namespace: metadata.namespace, labelSelector: selectorText(spec?.selector) },
+  ]
+}
+
+export function revisionsIn(records: KubeObject[], workload: Workload): Revision[] {
+  const own = records.filter(({ metadata }) =>
     metadata.ownerReferences?.some(({ uid }) => uid === workload.metadata.uid),
   )
-  const newest = Math.max(...(own ?? []).map(createdAt))
+  const newest = Math.max(...own.map(createdAt))
   return own
-    ?.map((record) => {
-      const isReused =
-        createdAt(record) < newest ||
-        'deployment.kubernetes.io/revision-history' in (record.metadata.annotations ?? {})
+    .map((record) => {
+      const { name, annotations = {} } = record.metadata
+      const madeAt = createdAt(record)
+      const isReused = madeAt < newest || `${REVISION}-history` in annotations
       return {
-        number: Number(record['revision'] ?? record.metadata.annotations?.[REVISION]),
-        name: record.metadata.name,
-        at: isReused ? lastProgress(workload) : createdAt(record),
-        template: (valueAt(record['data'] ?? record, ['spec', 'template']) ??
-          {}) as PodTemplateSpec,
+        number: Number(record['revision'] ?? annotations[REVISION]),
+        name,
+        at: isReused ? lastProgress(workload) : madeAt,
+        madeAt,
+        cause: annotations[CHANGE_CAUSE],
+        template: templateIn(record['data'] ?? record),
       }
     })
+    .filter(({ number }) => number > 0)
     .sort((a, b) => b.number - a.number)
+}
+
+/** The pod template of a workload or a revision, without what the controllers add to it. */
+export function templateIn(holder: unknown): PodTemplateSpec {
+  const { metadata = {}, spec } = (valueAt(holder, ['spec', 'template']) ?? {}) as PodTemplateSpec
+  const labels = without(metadata.labels ?? {}, ['pod-template-hash']) as Labels
+  return { metadata: { ...without(metadata, ['creationTimestamp']), labels }, spec }
 }
 
 export function lastProgress(workload: Workload): number | undefined {
@@ -71,25 +91,20 @@ export function isOfRevision(
 
 /** What one template changed of another, like `changed its image (v1 → v2)`. */
 export function describeChange(before: PodTemplateSpec, after: PodTemplateSpec): string {
-  const containers = ({ spec }: PodTemplateSpec): Container[] => [
-    ...(spec?.initContainers ?? []),
-    ...(spec?.containers ?? []),
-  ]
-  const inContainers = containers(after).flatMap((container) => {
-    const old = containers(before).find(({ name }) => name === container.name)
+  const [had, has] = [containersOf(before.spec), containersOf(after.spec)]
+  const inContainers = has.flatMap((container) => {
+    const old = had.find(({ name }) => name === container.name)
     return old
       ? differing(old, container).map((field) => fieldChange(field, old, container))
       : ['containers']
   })
   const changes = distinct([
     ...inContainers,
-    ...(containers(before).length > containers(after).length ? ['containers'] : []),
+    ...(had.length > has.length ? ['containers'] : []),
     ...differing(before.spec, after.spec).filter(
       (field) => !/^(?:initC|c)ontainers$|^serviceAccount$/.test(field),
     ),
-    ...differing(before.metadata?.labels, after.metadata?.labels)
-      .filter((key) => key !== 'pod-template-hash')
-      .map(() => 'labels'),
+    ...differing(before.metadata?.labels, after.metadata?.labels).map(() => 'labels'),
     ...differing(before.metadata?.annotations, after.metadata?.annotations)
       .filter((key) => key !== RESTARTED_AT)
       .map(() => 'annotations'),

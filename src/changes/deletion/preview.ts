@@ -3,9 +3,10 @@
 import type { PersistentVolume, PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1.d.ts'
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1.d.ts'
 import pLimit from 'p-limit'
-import { selects } from '../../diagnose/selectors.ts'
+import { BUDGETS, CLAIMS, VOLUMES } from '../../diagnose/kinds.ts'
+import { selects } from '../../diagnose/labels.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
-import { builtIn, groupOf, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
+import { groupOf, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
 import { getObject, listObjects } from '../../kubectl/objects.ts'
 import { valueAt } from '../../text/json.ts'
 import { count, some } from '../../text/words.ts'
@@ -15,10 +16,6 @@ interface Preview {
   notes: string[]
   warnings: string[]
 }
-
-const CLAIMS = builtIn('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims')
-const VOLUMES = builtIn('v1', 'PersistentVolume', 'persistentvolumes', 'cluster')
-const BUDGETS = builtIn('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets')
 
 export async function previewDeletion(cluster: Cluster, object: KubeObject): Promise<Preview> {
   const kind = kindName({ kind: object.kind, group: groupOf(object.apiVersion) })

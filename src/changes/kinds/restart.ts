@@ -1,8 +1,9 @@
+import { RESTARTED_AT } from '../../diagnose/revisions.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import type { Target } from '../../kubectl/object.ts'
 import { Failure } from '../../text/failure.ts'
 import { type Change, kubectlLine, reference, titled } from '../change.ts'
-import { checkRollsOut, RESTARTED_AT, whyNoRollout } from '../rollouts.ts'
+import { checkRollsOut, whyNoRollout } from '../rollouts.ts'
 
 export function restart(cluster: Cluster, target: Target): Change {
   checkRollsOut(target.kind, 'restart')

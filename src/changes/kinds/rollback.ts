@@ -1,22 +1,24 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1.d.ts'
-import type { Cluster } from '../../kubectl/clusters.ts'
-import { failedAs } from '../../kubectl/errors.ts'
-import { builtIn, type KubeObject, type Target } from '../../kubectl/object.ts'
-import { getObject } from '../../kubectl/objects.ts'
-import { Failure, messageOf } from '../../text/failure.ts'
-import { without } from '../../text/json.ts'
-import { sentence } from '../../text/words.ts'
-import { type Change, kubectlLine, reference, titled } from '../change.ts'
-import { referencesIn } from '../pod-specs.ts'
+import { CONFIGURATION, type Workload } from '../../diagnose/kinds.ts'
+import { referencesIn } from '../../diagnose/pod-specs.ts'
 import {
   CHANGE_CAUSE,
-  describeRevision,
+  historyOf,
+  RESTARTED_AT,
   type Revision,
-  revisionsOf,
+  revisionsIn,
   templateIn,
-} from '../revisions.ts'
-import { checkRollsOut, RESTARTED_AT, whyNoRollout } from '../rollouts.ts'
+} from '../../diagnose/revisions.ts'
+import type { Cluster } from '../../kubectl/clusters.ts'
+import { failedAs } from '../../kubectl/errors.ts'
+import { type KubeObject, type Target } from '../../kubectl/object.ts'
+import { getObject, listObjects } from '../../kubectl/objects.ts'
+import { Failure, messageOf } from '../../text/failure.ts'
+import { without } from '../../text/json.ts'
+import { age, sentence } from '../../text/words.ts'
+import { type Change, kubectlLine, reference, titled } from '../change.ts'
+import { checkRollsOut, whyNoRollout } from '../rollouts.ts'
 
 /** The template is fixed here: revisions are renumbered as rollouts go on. */
 export async function rollback(
@@ -74,8 +76,8 @@ async function choose(
   target: Target,
   wanted: number | undefined,
 ): Promise<{ workload: KubeObject; revisions: Revision[]; revision: Revision }> {
-  const workload = await getObject(cluster, target)
-  const revisions = await revisionsOf(cluster, workload)
+  const workload = (await getObject(cluster, target)) as Workload
+  const revisions = revisionsIn(await listObjects(cluster, ...historyOf(workload)), workload)
   const current = withoutRestart(templateIn(workload))
   const revision = revisions.find(({ number, template }) =>
     wanted ? number === wanted : !isDeepStrictEqual(withoutRestart(template), current),
@@ -87,6 +89,11 @@ async function choose(
   throw new Failure(
     `it has no ${missing}. Its revisions are: ${revisions.map(describeRevision).join('; ') || 'none'}`,
   )
+}
+
+/** `3: shop/cart:1.4, 2d old` */
+function describeRevision({ number, template, madeAt }: Revision): string {
+  return `${number}: ${template.spec?.containers.map(({ image }) => image).join(' and ')}, ${age(madeAt)} old`
 }
 
 function withoutRestart({ metadata, spec }: PodTemplateSpec): unknown {
@@ -106,11 +113,7 @@ async function obstacles(
   )
   const gone = await Promise.all(
     [...needed].map(([label, { kind, name }]) =>
-      getObject(cluster, {
-        kind: builtIn('v1', kind, `${kind.toLowerCase()}s`),
-        name,
-        namespace,
-      }).then(
+      getObject(cluster, { kind: CONFIGURATION[kind], name, namespace }).then(
         () => [],
         (error: unknown) =>
           failedAs(error, 'NotFound')

@@ -3,7 +3,7 @@ import type { KubeObject } from '../../kubectl/object.ts'
 import { valueAt } from '../../text/json.ts'
 import { some } from '../../text/words.ts'
 import type { DryRun } from '../dry-run.ts'
-import { containersOf, podSpecsIn, referencesIn } from '../pod-specs.ts'
+import { containersOf, podSpecsIn, referencesIn } from '../../diagnose/pod-specs.ts'
 
 type Facts = (spec: PodSpec) => unknown[]
 

@@ -1,13 +1,12 @@
 import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2.d.ts'
+import { AUTOSCALERS } from '../../diagnose/kinds.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { failedAs } from '../../kubectl/errors.ts'
-import { builtIn, type Served } from '../../kubectl/object.ts'
+import { type Served } from '../../kubectl/object.ts'
 import { listObjects } from '../../kubectl/objects.ts'
 import { valueAt } from '../../text/json.ts'
 import { pathText } from '../diff.ts'
 import type { DryRun } from '../dry-run.ts'
-
-const AUTOSCALERS = builtIn('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers')
 
 export async function autoscaled(run: DryRun, cluster: Cluster): Promise<string | undefined> {
   const { kind, name, namespace } = run.step.target

@@ -32,7 +32,7 @@ const SIGNALS: Record<number, string> = {
   143: 'SIGTERM',
 }
 
-export function containersOf(pod: Pod): Subject[] {
+export function subjectsOf(pod: Pod): Subject[] {
   const subjects = (
     noun: string,
     specs: Container[] = [],

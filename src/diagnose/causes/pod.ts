@@ -9,7 +9,7 @@ import { NODES, type Pod } from '../kinds.ts'
 import { MINUTE, timeOf } from '../time.ts'
 import {
   cannotStart,
-  containersOf,
+  subjectsOf,
   crash,
   imagePull,
   killedByProbe,
@@ -124,7 +124,7 @@ function notSetUp(pod: Pod, facts: Facts): Cause | undefined {
 }
 
 function failingContainer(pod: Pod, facts: Facts): Cause | undefined {
-  const subject = best(containersOf(pod), urgency)
+  const subject = best(subjectsOf(pod), urgency)
   return subject && urgency(subject) > 0 ? firstOf(CONTAINER_RULES, subject, facts) : undefined
 }
 

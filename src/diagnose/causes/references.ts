@@ -3,7 +3,7 @@ import type { Facts } from '../facts.ts'
 import type { Cause } from '../finding.ts'
 import { CONFIG_MAPS, type Pod, SECRETS } from '../kinds.ts'
 import { nearestFirst } from '../labels.ts'
-import { containersOf } from './containers.ts'
+import { subjectsOf } from './containers.ts'
 
 const MISSING_KEY = /couldn't find key (\S+) in (ConfigMap|Secret) [^/\s]+\/([\w.-]+)/
 const MISSING_OBJECT = /\b(configmap|secret)s? "([^"]+)" not found/
@@ -11,7 +11,7 @@ const MISSING_ITEM = /for volume "([^"]+)".*references non-existent (?:config|se
 
 /** A ConfigMap or Secret, or a key of one, that a pod can't start without. */
 export function missingConfig(pod: Pod, facts: Facts): Cause | undefined {
-  for (const { title, status } of containersOf(pod)) {
+  for (const { title, status } of subjectsOf(pod)) {
     const message = status.state?.waiting?.message ?? ''
     const [, key, kind, name] = MISSING_KEY.exec(message) ?? []
     const cause =

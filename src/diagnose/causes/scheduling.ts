@@ -7,6 +7,7 @@ import { conditionWith } from '../health/conditions.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
 import { CLAIMS, NODES, type Pod } from '../kinds.ts'
 import { pairsOf, selectorText } from '../labels.ts'
+import { containersOf } from '../pod-specs.ts'
 
 const NODE_STATE =
   /were unschedulable|node\.kubernetes\.io\/(?:not-ready|unreachable|unschedulable|\w+-pressure)/
@@ -66,7 +67,7 @@ function claimCause(pod: Pod, message: string): Cause | undefined {
 
 /** What the pod asks for, of each thing that the scheduler complains about. */
 function needsOf(spec: PodSpec, message: string, facts: Facts): string[] {
-  const containers = [...spec.containers, ...(spec.initContainers ?? [])]
+  const containers = containersOf(spec)
   const requests = distinct(message.match(/(?<=Insufficient )[\w./-]*\w/g) ?? []).map(
     (resource) => {
       const amounts = containers.flatMap(({ resources }) => resources?.requests?.[resource] ?? [])

@@ -5,6 +5,7 @@ import type { Facts } from '../facts.ts'
 import { type Cause, nameOf, refOf } from '../finding.ts'
 import { PODS, type Service, SERVICES } from '../kinds.ts'
 import { likeness, pairsOf } from '../labels.ts'
+import { containersOf } from '../pod-specs.ts'
 import { allSources, asSource, type Source } from '../sources.ts'
 
 export const LIVE = 'status.phase!=Succeeded,status.phase!=Failed'
@@ -104,9 +105,7 @@ function targetsOf({ spec }: Service): (string | number)[] {
 }
 
 function portsOf({ template: { spec } }: Source): ContainerPort[] {
-  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].flatMap(
-    ({ ports = [] }) => ports,
-  )
+  return containersOf(spec).flatMap(({ ports = [] }) => ports)
 }
 
 function portsText(ports: ContainerPort[]): string {

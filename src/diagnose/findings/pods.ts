@@ -1,4 +1,4 @@
-import { containersOf, probeFailure, type Subject } from '../causes/containers.ts'
+import { subjectsOf, probeFailure, type Subject } from '../causes/containers.ts'
 import { nodeOf } from '../causes/pod.ts'
 import { hasStarted } from '../causes/references.ts'
 import { claimsOf } from '../causes/scheduling.ts'
@@ -7,11 +7,9 @@ import type { Facts } from '../facts.ts'
 import { conditionOf, conditionWith } from '../health/conditions.ts'
 import { type Health, healthOf } from '../health/index.ts'
 import type { Pod } from '../kinds.ts'
-import { A_MOMENT, createdAt, HOUR, MINUTE, SECOND, timeOf } from '../time.ts'
+import { A_MOMENT, createdAt, HOUR, MINUTE, PATIENCE, SECOND, timeOf } from '../time.ts'
 import { isBeingProvisioned } from './storage.ts'
 
-/** Pulling a large image, or a migration, takes minutes with nothing wrong. */
-const SLOW_START = 5 * MINUTE
 const PASSING = /failed to sync \w+ cache|not registered/
 
 /** Whether a pod is worth a closer look. */
@@ -43,7 +41,7 @@ function keepsRestarting(pod: Pod, now: number): boolean {
     !pod.status.containerStatuses?.some((it) => it.restartCount > 0)
   )
     return false
-  return containersOf(pod).some(({ status, exit }) => {
+  return subjectsOf(pod).some(({ status, exit }) => {
     if (!exit || exit.reason === 'Unknown') return false
     const ago = now - timeOf(exit.finishedAt)
     const lastRun = timeOf(exit.finishedAt) - timeOf(exit.startedAt)
@@ -67,7 +65,8 @@ function isStuck(pod: Pod, facts: Facts): boolean {
       claimsOf(pod).every((claim) => isBeingProvisioned(claim, facts))
     return (reason === 'Unschedulable' && !awaitsVolume) || waited > A_MOMENT
   }
-  if (waited > SLOW_START || (waited > A_MOMENT && !pod.status?.containerStatuses)) return true
+  // Pulling a large image, or a migration, takes minutes with nothing wrong.
+  if (waited > PATIENCE || (waited > A_MOMENT && !pod.status?.containerStatuses)) return true
   return (
     !hasStarted(pod) &&
     facts
@@ -77,7 +76,7 @@ function isStuck(pod: Pod, facts: Facts): boolean {
 }
 
 function staysUnready(pod: Pod, facts: Facts): boolean {
-  const unready = containersOf(pod).filter(({ status }) => !status.ready)
+  const unready = subjectsOf(pod).filter(({ status }) => !status.ready)
   if (unready.length > 0) return unready.some((subject) => isLate(subject, facts))
   const node = nodeOf(pod, facts)
   const since = timeOf(conditionOf(pod, 'Ready')?.lastTransitionTime)

@@ -2,7 +2,7 @@ import type { Namespace } from 'kubernetes-types/core/v1.d.ts'
 import type { KubeObject } from '../../kubectl/object.ts'
 import { explain } from './conditions.ts'
 import { type Health, health } from './health.ts'
-import { isOverdue } from './time.ts'
+import { isOverdue } from '../time.ts'
 
 /** What keeps an object that is being deleted from going, if anything does. */
 function holdOf(object: KubeObject): string | undefined {

@@ -1,9 +1,10 @@
-import { containersOf, type Subject } from '../causes/containers.ts'
+import { subjectsOf, type Subject } from '../causes/containers.ts'
 import { missingConfig } from '../causes/references.ts'
 import { lastSeen } from '../events.ts'
 import type { Facts } from '../facts.ts'
 import { troubleOf } from '../findings/pods.ts'
-import { CONFIG_MAPS, type Pod, SECRETS } from '../kinds.ts'
+import { CONFIGURATION, type Pod } from '../kinds.ts'
+import { referencesIn } from '../pod-specs.ts'
 import { createdAt, MINUTE, SECOND, timeOf } from '../time.ts'
 
 /** The times that tell a new failure from an old one. */
@@ -56,7 +57,7 @@ function lastFailedTry(pod: Pod, facts: Facts): number {
     return isFinal ? timeOf(exit.startedAt) || timeOf(exit.finishedAt) : 0
   }
   // Those behind a failing init container haven't been tried at all.
-  const containers = containersOf(pod).filter(
+  const containers = subjectsOf(pod).filter(
     ({ status }) => status.state?.waiting?.reason !== 'PodInitializing',
   )
   return containers.length > 0 ? Math.max(...containers.map(tryOf)) : reported
@@ -65,44 +66,19 @@ function lastFailedTry(pod: Pod, facts: Facts): number {
 /** The last write to a ConfigMap or Secret that could have mended this pod. One with no record may be the fix. */
 function configuredAt(pod: Pod, wait: Wait, facts: Facts): number {
   const { spec, metadata } = pod
-  const containers = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])]
-  const values = containers.flatMap(({ env = [] }) =>
-    env.flatMap(({ valueFrom }) => valueFrom ?? []),
+  const { imagePullSecrets, volumes = [], ...rest } = spec ?? {}
+  const own = volumes.filter(({ name }) => !name.startsWith('kube-api-access'))
+  const hasRun = subjectsOf(pod).some(({ status, exit }) => exit ?? status.state?.running)
+  const writes = referencesIn(hasRun ? { ...rest, volumes: own } : { imagePullSecrets }).map(
+    ({ kind, name }) =>
+      facts.writes(CONFIGURATION[kind], name, metadata.namespace)?.rest || fixedAt(wait),
   )
-  const wholes = containers.flatMap(({ envFrom = [] }) => envFrom)
-  const volumes = (spec?.volumes ?? []).filter(({ name }) => !name.startsWith('kube-api-access'))
-  const projected = volumes.flatMap((volume) => volume.projected?.sources ?? [])
-  const configMaps = [
-    ...values.map((it) => it.configMapKeyRef),
-    ...wholes.map((it) => it.configMapRef),
-    ...[...volumes, ...projected].map((it) => it.configMap),
-  ]
-  const secrets = [
-    ...values.map((it) => it.secretKeyRef),
-    ...wholes.map((it) => it.secretRef),
-    ...projected.map((it) => it.secret),
-    ...volumes.map((it) => ({ name: it.secret?.secretName })),
-  ]
-
-  const hasRun = containersOf(pod).some(({ status, exit }) => exit ?? status.state?.running)
-  const sources = [
-    ...(hasRun ? configMaps : []).map((it) => ({ kind: CONFIG_MAPS, name: it?.name })),
-    ...(hasRun ? secrets : (spec?.imagePullSecrets ?? [])).map((it) => ({
-      kind: SECRETS,
-      name: it?.name,
-    })),
-  ]
-  return Math.max(
-    0,
-    ...sources.map(({ kind, name }) =>
-      name ? facts.writes(kind, name, metadata.namespace)?.rest || fixedAt(wait) : 0,
-    ),
-  )
+  return Math.max(0, ...writes)
 }
 
 /** Ready, and for long enough that it isn't just between two crashes. */
 export function hasProvedItself(pod: Pod, now: number): boolean {
-  return containersOf(pod).every(({ status, exit }) => {
+  return subjectsOf(pod).every(({ status, exit }) => {
     const lastRun = timeOf(exit?.finishedAt) - timeOf(exit?.startedAt)
     const needed = PROOF + (lastRun < MINUTE ? lastRun : 0)
     return status.ready && now - timeOf(status.state?.running?.startedAt) >= needed

@@ -1,10 +1,9 @@
 import { type Health, healthOf } from '../../diagnose/health/index.ts'
+import { STORAGE_CLASSES } from '../../diagnose/kinds.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
-import { builtIn, type KubeObject } from '../../kubectl/object.ts'
+import { type KubeObject } from '../../kubectl/object.ts'
 import { listObjects } from '../../kubectl/objects.ts'
 import { valueAt } from '../../text/json.ts'
-
-const STORAGE_CLASSES = builtIn('storage.k8s.io/v1', 'StorageClass', 'storageclasses', 'cluster')
 
 /** `healthOf` for these objects, with the StorageClasses that a pending claim is judged by. */
 export async function judgeOf(

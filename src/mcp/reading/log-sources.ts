@@ -1,23 +1,16 @@
 import type { Pod } from 'kubernetes-types/core/v1.d.ts'
 import type { LabelSelector } from 'kubernetes-types/meta/v1.d.ts'
 import { healthOf, isUnwell } from '../../diagnose/health/index.ts'
+import { JOBS, PODS } from '../../diagnose/kinds.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { failedAs } from '../../kubectl/errors.ts'
 import { findKind } from '../../kubectl/kinds.ts'
-import {
-  builtIn,
-  kindName,
-  type KubeObject,
-  type Served,
-  type Target,
-} from '../../kubectl/object.ts'
+import { kindName, type KubeObject, type Served, type Target } from '../../kubectl/object.ts'
 import { getObject, listObjects } from '../../kubectl/objects.ts'
 import { targetOf } from '../../kubectl/paths.ts'
 import { Failure } from '../../text/failure.ts'
 import { isMap, valueAt } from '../../text/json.ts'
 
-const PODS = builtIn('v1', 'Pod', 'pods')
-const JOBS = builtIn('batch/v1', 'Job', 'jobs')
 const DEFAULT_CONTAINER = 'kubectl.kubernetes.io/default-container'
 const OPERATORS: Record<string, string> = { In: 'in', NotIn: 'notin' }
 

@@ -4,8 +4,9 @@ import {
   type Health,
   reportsHealth,
 } from '../../diagnose/health/index.ts'
+import { NAMESPACES } from '../../diagnose/kinds.ts'
 import { failedAs } from '../../kubectl/errors.ts'
-import { builtIn, type KubeObject } from '../../kubectl/object.ts'
+import { type KubeObject } from '../../kubectl/object.ts'
 import { getObject } from '../../kubectl/objects.ts'
 import { targetOf } from '../../kubectl/paths.ts'
 import { Failure } from '../../text/failure.ts'
@@ -14,8 +15,6 @@ import { age, plural } from '../../text/words.ts'
 import { ownColumns } from './columns.ts'
 import { judgeOf } from './judge.ts'
 import { type Entry, firstEntries, type Query } from './listing.ts'
-
-const NAMESPACES = builtIn('v1', 'Namespace', 'namespaces', 'cluster')
 
 export interface Listing {
   total: number

@@ -1,4 +1,5 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1.d.ts'
+import { PODS } from '../../diagnose/kinds.ts'
 import { builtIn, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
 import { listObjects, listPages } from '../../kubectl/objects.ts'
 import { Failure, messageOf } from '../../text/failure.ts'
@@ -17,7 +18,6 @@ import {
 import type { Query } from './listing.ts'
 import { type Listing, placeOf } from './rows.ts'
 
-const PODS = builtIn('v1', 'Pod', 'pods')
 const POD_METRICS = builtIn('metrics.k8s.io/v1beta1', 'PodMetrics', 'pods')
 const NODE_METRICS = builtIn('metrics.k8s.io/v1beta1', 'NodeMetrics', 'nodes', 'cluster')
 const METRICS_PATIENCE = 3000

@@ -5,7 +5,7 @@ import { targetOf } from '../../kubectl/paths.ts'
 import { hideCredentials } from '../../redact/credentials.ts'
 import { age } from '../../text/words.ts'
 import { cluster, kind, name, namespace, optional } from '../parameters.ts'
-import { type Call, defineTool } from '../tool.ts'
+import { defineTool } from '../tool.ts'
 
 export const waitForReadyTool = defineTool({
   name: 'wait_for_ready',
@@ -21,7 +21,7 @@ export const waitForReadyTool = defineTool({
       until: call.arrivedAt + call.settings.timeouts.call * 1000,
       hide: call.settings.hideCredentials ? hideCredentials : String,
       signal: call.signal,
-      onProgress: paced(call, `Waiting for ${object}`),
+      onProgress: (status) => call.showProgress(`Waiting for ${object}: ${status}`),
     })
     const { cause, evidence, affects } = readiness.problem ?? {}
     return {
@@ -36,16 +36,6 @@ export const waitForReadyTool = defineTool({
     }
   },
 })
-
-/** A new message starts the progress timer afresh, so the last one has to be sent first. */
-function paced(call: Call, opening: string): (status: string) => void {
-  let due = 0
-  return (status) => {
-    if (Date.now() < due) return
-    call.showProgress(`${opening}: ${status}`)
-    due = Date.now() + call.settings.timeouts.progress * 1000 + 50
-  }
-}
 
 function outcome({ state, problem }: Readiness, waited: string): string {
   switch (state) {

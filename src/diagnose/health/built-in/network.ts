@@ -1,7 +1,7 @@
 import type { Service } from 'kubernetes-types/core/v1.d.ts'
 import type { Ingress } from 'kubernetes-types/networking/v1.d.ts'
 import { type Health, health, NO_STATUS } from '../health.ts'
-import { isOverdue } from '../time.ts'
+import { isOverdue } from '../../time.ts'
 
 /** Whether pods stand behind a Service shows in its endpoints, not in the Service. */
 export function serviceHealth({ metadata, spec, status }: Service, now: number): Health {

@@ -1,11 +1,11 @@
 import type { ContainerStateTerminated, ContainerStatus, Pod } from 'kubernetes-types/core/v1.d.ts'
 import { conditionOf, conditionWith, explain } from '../conditions.ts'
 import { type Health, health } from '../health.ts'
-import { elapsed, isOverdue } from '../time.ts'
+import { elapsed, isOverdue, MINUTE } from '../../time.ts'
 
 const STARTING = new Set(['ContainerCreating', 'PodInitializing'])
 /** The kubelet forgets its back-off once a container has run for this long. */
-const STABLE_RUN = 10 * 60_000
+const STABLE_RUN = 10 * MINUTE
 
 export function podHealth(pod: Pod, now: number): Health {
   const { phase, reason, message } = pod.status ?? {}

@@ -9,7 +9,7 @@ import {
   NO_STATUS,
   UNREPORTED,
 } from '../health.ts'
-import { elapsed } from '../time.ts'
+import { elapsed, HOUR, MINUTE } from '../../time.ts'
 import { conditionSigns, type Report, reportsOf, summaryOf } from './condition-signs.ts'
 import { conventionalStatus } from './families.ts'
 import { mapOf, partsOf, textOf } from './fields.ts'
@@ -18,9 +18,9 @@ import { errorSigns, partSigns, readinessSigns, stateSigns } from './state-signs
 /** Every sign has to be good for the object to be healthy. */
 const WEIGHTIEST_FIRST: Level[] = ['critical', 'warning', 'neutral', 'progressing', 'healthy']
 /** A controller that is going to report on a new object does so within this time. */
-const FIRST_REPORT = 60_000
+const FIRST_REPORT = MINUTE
 /** Long enough for a cloud to make a database. */
-const LONGEST_WORK = 3_600_000
+const LONGEST_WORK = HOUR
 
 /** Judges a kind that has no rule of its own, by the conventions that controllers share. */
 export function conventionalHealth(object: KubeObject, kindAndGroup: string, now: number): Health {

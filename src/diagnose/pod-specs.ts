@@ -1,5 +1,6 @@
 import type { Container, PodSpec } from 'kubernetes-types/core/v1.d.ts'
 import { isMap, mapValues } from '../text/json.ts'
+import type { CONFIGURATION } from './kinds.ts'
 
 const POD_LISTS = ['containers', 'initContainers']
 const LISTS = new Set(['volumes', 'volumeMounts', 'ports', 'sysctls', 'add', 'drop'])
@@ -24,14 +25,14 @@ export function containersOf({
   containers,
   initContainers,
   ephemeralContainers,
-}: PodSpec): Container[] {
+}: Partial<PodSpec> = {}): Container[] {
   return [containers, initContainers, ephemeralContainers]
     .flat()
     .filter((container) => isMap(container)) as Container[]
 }
 
-export interface Reference {
-  kind: 'Secret' | 'ConfigMap'
+interface Reference {
+  kind: keyof typeof CONFIGURATION
   name: string
   optional: boolean
 }
