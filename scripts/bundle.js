@@ -1,35 +1,53 @@
 // Bundles src/ into dist/. Each command's heavy modules land in chunks that load only when it runs.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { build } from 'esbuild'
+import { build, transform } from 'esbuild'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
+const compact = { platform: 'node', target: 'node20', minifyWhitespace: true, minifySyntax: true }
 
-rmSync(join(root, 'dist'), { recursive: true, force: true })
-const { metafile } = await build({
+// The SDK loads and starts Ajv for every server, but uses it only for elicitation, which Lumovi
+// never does: a client could answer that with no person.
+const withoutAjv = {
+  name: 'without-ajv',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /validation\/ajv-provider\.js$/ }, () => ({
+      contents: 'export class AjvJsonSchemaValidator {}',
+    })),
+}
+
+const { metafile, outputFiles } = await build({
+  ...compact,
   absWorkingDir: root,
   entryPoints: ['src/cli.ts'],
   outdir: 'dist',
   bundle: true,
   splitting: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20',
   mainFields: ['module', 'main'],
-  minifyWhitespace: true,
-  minifySyntax: true,
+  // Their builds as ES modules, from which unused code can be dropped.
+  alias: {
+    clipanion: './node_modules/clipanion/lib/advanced/index.mjs',
+    yaml: './node_modules/yaml/browser/index.js',
+  },
   // It finds the programs that it ships next to its own files.
   external: ['node-notifier'],
-  // The CommonJS packages in the bundle still call require.
-  banner: {
-    js: "import{createRequire as lumoviRequire}from'node:module';const require=lumoviRequire(import.meta.url);",
-  },
-  // write-file-atomic hashes it into its temporary names.
-  define: { __filename: 'import.meta.url' },
+  plugins: [withoutAjv],
   logLevel: 'warning',
   metafile: true,
+  write: false,
 })
+
+// esbuild splits only ES modules, and Node starts much sooner on CommonJS.
+rmSync(join(root, 'dist'), { recursive: true, force: true })
+mkdirSync(join(root, 'dist'))
+writeFileSync(join(root, 'dist/package.json'), '{ "type": "commonjs" }\n')
+const asCommonJs = { ...compact, format: 'cjs', supported: { 'dynamic-import': false } }
+for (const { path, text } of outputFiles) {
+  const { code } = await transform(text, { ...asCommonJs, banner: '"use strict";' })
+  writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 })
+}
 
 const packages = Object.values(metafile.outputs)
   .flatMap(({ inputs }) => Object.keys(inputs))

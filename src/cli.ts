@@ -14,7 +14,7 @@ import { SetupCommand } from './commands/setup.ts'
 import { TokenCommand } from './commands/token.ts'
 
 // In the order of the help.
-await runProgram({
+void runProgram({
   'Getting started': [SetupCommand, DoctorCommand],
   'Every day': [ReviewCommand, ProblemsCommand, HealthCommand, ActivityCommand],
   'What assistants may do': [ClustersCommand, PolicyCommand, OffCommand, OnCommand],

@@ -16,7 +16,7 @@ export const withDefault = z._default
 export function text(description?: string, most = LONGEST_TEXT): z.ZodMiniString {
   const length = [
     z.minLength(1, "can't be empty"),
-    z.maxLength(most, `can have at most ${most.toLocaleString('en')} characters`),
+    z.maxLength(most, `can have at most ${most} characters`),
   ]
   return described(z.string('should be text').check(...length), description)
 }

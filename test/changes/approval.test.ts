@@ -121,7 +121,7 @@ test('what can not be done is refused before anyone is asked', async () => {
   )
   assert.match(
     await lumovi.refusal('restart', { ...named('deploy'), reason: 'x'.repeat(1001) }),
-    'at most 1,000 characters',
+    'at most 1000 characters',
   )
   assert.match(await lumovi.refusal('restart', { ...named('deploy'), reason: '' }), 'needs reason')
   assert.match(
