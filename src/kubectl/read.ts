@@ -1,5 +1,4 @@
 import type { Readable } from 'node:stream'
-import { text } from 'node:stream/consumers'
 import { codeOf } from '../text/failure.ts'
 import { parseJson } from '../text/json.ts'
 import type { Cluster } from './clusters.ts'
@@ -29,13 +28,14 @@ export async function readJson<T>(
   path: string,
   options?: ReadOptions,
 ): Promise<T> {
-  const body = await text(await readStream(cluster, path, options)).catch((error: unknown) => {
+  const body = await readStream(cluster, path, options)
+  const chunks = await body.toArray().catch((error: unknown) => {
     throw codeOf(error) === 'ECONNRESET'
       ? unreachable(cluster.name, 'the connection was lost')
       : error
   })
   try {
-    return parseJson(body) as T
+    return parseJson(Buffer.concat(chunks).toString()) as T
   } catch {
     // The parser's own error would quote the text, which may be part of a Secret.
     throw unreachable(cluster.name, "its answer was cut short, or isn't Kubernetes'")

@@ -25,7 +25,8 @@ export function without(map: object, keys: readonly string[]): JsonMap {
 // Kubernetes has 64-bit integers, which JSON.parse rounds. They cross it as marked strings.
 const MARK = `int${Math.random().toString(36).slice(2)}:`
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, 'g')
-const LONG_NUMBER = /[:,[]\s*-?\d{16}/
+// The digits are spelt out, so that V8 skips ahead by sixteen characters at a time.
+const LONG_NUMBER = new RegExp(String.raw`${'\\d'.repeat(16)}(?<=[:,[]\s*-?\d{16})`)
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
 
 /** JSON.parse, with integers past 2^53 as bigints. */

@@ -1,4 +1,4 @@
-import { type ScalarTag, stringify, type Tags } from 'yaml'
+import { stringify } from 'yaml'
 import { isMap, writeJson } from './json.ts'
 import { plainValue } from './yaml-scalars.ts'
 
@@ -8,44 +8,65 @@ const LOOKALIKE =
 // YAML parsers refuse these, or take them for line breaks.
 const UNPRINTABLE = /[^\t\n\x20-\x7e\xa0-\u2027\u202a-\ufefe\uff00-\ufffd]/
 const PLAIN_IN_FLOW = /^[\w/(](?:[\w/().=@+<>;%'*-]|:(?=[\w/])| (?=[\w/(]))*$/
+/** YAML reads a longer key only after a `?`. */
+const LONGEST_KEY = 1000
 
 function readsAsText(text: string): boolean {
   return plainValue(text) === text && !LOOKALIKE.test(text)
 }
 
-// Block scalars that begin with white space don't survive every parser.
-const quotedText: ScalarTag = {
-  tag: 'tag:yaml.org,2002:str',
-  default: true,
-  identify: (value) =>
-    typeof value === 'string' &&
-    (!readsAsText(value) || UNPRINTABLE.test(value) || /^\s|\n[ \t]+\n*$/.test(value)),
-  resolve: (text) => text,
-  stringify: ({ value }) => writeJson(value),
+function isPlain(text: string): boolean {
+  return PLAIN_IN_FLOW.test(text) && readsAsText(text)
 }
 
-function withQuotedText(tags: Tags): Tags {
-  return [quotedText, ...tags]
+/** Text that reads better as a block or unquoted than with escapes. */
+function isProse(value: unknown): value is string {
+  return (
+    typeof value === 'string' &&
+    !PLAIN_IN_FLOW.test(value) &&
+    readsAsText(value) &&
+    !UNPRINTABLE.test(value) &&
+    // Block scalars that begin with white space don't survive every parser.
+    !/^\s|\n[ \t]+\n*$/.test(value)
+  )
 }
 
 /** Block YAML that kubectl reads back to the same value. */
 export function writeYaml(value: unknown): string {
-  return stringify(value, {
-    customTags: withQuotedText,
-    lineWidth: 0,
-    indentSeq: false,
-    aliasDuplicateObjects: false,
-    blockQuote: 'literal',
-  }).slice(0, -1)
+  return block(value, '')
+}
+
+// The library chooses how to write prose. Its document model would take most of a read's time.
+function block(value: unknown, indent: string): string {
+  const lines = Array.isArray(value)
+    ? value.map((item) => `- ${block(item, `${indent}  `)}`)
+    : fieldsOf(value).map(([key, field]) => pair(key, field, indent))
+  if (lines.length > 0) return lines.join(`\n${indent}`)
+  return isProse(value) ? prose(value, indent) : writeRow(value)
+}
+
+function pair(key: string, value: unknown, indent: string): string {
+  const name = writeRow(key)
+  const opening = name.length < LONGEST_KEY ? `${name}:` : `? ${name}\n${indent}:`
+  const isList = Array.isArray(value) && value.length > 0
+  const inner = isList ? indent : `${indent}  `
+  return `${opening}${isList || fieldsOf(value).length > 0 ? `\n${inner}` : ' '}${block(value, inner)}`
+}
+
+function prose(text: string, indent: string): string {
+  const item = stringify([text], { lineWidth: 0, blockQuote: 'literal' })
+  return item.slice('- '.length, -1).replace(/\n {2}/g, `\n${indent || '  '}`)
+}
+
+function fieldsOf(value: unknown): [string, unknown][] {
+  return isMap(value) ? Object.entries(value).filter(([, field]) => field !== undefined) : []
 }
 
 /** A value on one line, in flow style: a row of a list. */
 export function writeRow(value: unknown): string {
+  if (typeof value === 'string') return isPlain(value) ? value : writeJson(value)
   if (Array.isArray(value)) return `[${value.map(writeRow).join(', ')}]`
-  if (isMap(value)) {
-    const fields = Object.entries(value).filter(([, field]) => field !== undefined)
-    return `{${fields.map(([key, field]) => `${writeRow(key)}: ${writeRow(field)}`).join(', ')}}`
-  }
-  if (typeof value === 'string' && PLAIN_IN_FLOW.test(value) && readsAsText(value)) return value
-  return writeJson(value ?? null)
+  if (!isMap(value)) return writeJson(value ?? null)
+  const fields = fieldsOf(value).map(([key, field]) => `${writeRow(key)}: ${writeRow(field)}`)
+  return `{${fields.join(', ')}}`
 }

@@ -67,6 +67,30 @@ test('what is written reads back the same, in kubectl and in other parsers', asy
   }
 })
 
+test('nested values, long keys and files keep their shape', async () => {
+  const keys = fc.oneof(texts, fc.constant('k'.repeat(2000))).filter((key) => key !== '<<')
+  const files = fc.array(texts, { maxLength: 12 }).map((lines) => `a file\n${lines.join('\n')}`)
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.oneof(texts, files, fc.integer(), fc.boolean(), fc.constant(null)),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(keys, tie('value'), { maxKeys: 3, noNullPrototype: true }),
+    ),
+  }))
+  const values = fc.sample(value, { seed: 3, numRuns: 500 })
+  const spec = writeYaml({ spec: [...values, 'end'] })
+  for (const read of [await byKubectl(spec), byLumovi(spec)]) assert.equal(read, [...values, 'end'])
+})
+
+test('an object is written as kubectl would write it', () => {
+  const object = { a: [{ b: ['--c=1', 'no'], d: {} }, [1]], e: { f: 'x "y"\nz\n', g: undefined } }
+  assert.is(
+    writeYaml(object),
+    'a:\n- b:\n  - --c=1\n  - "no"\n  d: {}\n- - 1\ne:\n  f: |\n    x "y"\n    z',
+  )
+})
+
 test('JSON keeps every digit of an integer, and leaves texts alone', () => {
   const text =
     '{"a":9007199254740993,"b":[-9223372036854775808,1.5,1e+21],"c":"x: 9007199254740993"}'
