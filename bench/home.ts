@@ -10,7 +10,12 @@ export const CLI = fileURLToPath(new URL('../dist/cli.js', import.meta.url))
 export type Home = ReturnType<typeof makeHome>
 
 /** A throwaway HOME. `env` is all that a measured program gets: one cluster and one kubectl. */
-export function makeHome(cluster: ClusterAccess, context: Context = {}, settings: object = {}) {
+export function makeHome(
+  cluster: ClusterAccess,
+  context: Context = {},
+  settings: object = {},
+  names = ['demo'],
+) {
   const HOME = scratchFolder()
   const folder = join(HOME, '.lumovi')
   const KUBECONFIG = join(HOME, 'kubeconfig')
@@ -20,7 +25,7 @@ export function makeHome(cluster: ClusterAccess, context: Context = {}, settings
     join(folder, 'settings.yaml'),
     JSON.stringify({ notifications: false, ...settings }),
   )
-  writeKubeconfig(KUBECONFIG, cluster, { demo: context })
+  writeKubeconfig(KUBECONFIG, cluster, Object.fromEntries(names.map((name) => [name, context])))
 
   const env = { HOME, KUBECONFIG, PATH }
   const run = async (program: string, args: string[]): Promise<string> =>

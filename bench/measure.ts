@@ -36,20 +36,23 @@ export interface Schedule {
   warmUps?: number
   /** Milliseconds of rest before each turn, the same for all. */
   pause?: number
+  /** A turn that takes more milliseconds than this counts at once, and isn't repeated. */
+  enough?: number
 }
 
 /** Takes the turns in rotation, so that a change in the machine's load falls on all alike. */
 export async function interleave(
   turns: Record<string, Turn>,
-  { rounds, warmUps = 1, pause = 0 }: Schedule,
+  { rounds, warmUps = 1, pause = 0, enough = Infinity }: Schedule,
 ): Promise<Figure[]> {
   const figures = Object.keys(turns).map((label): Figure => ({ label, unit: 'ms', samples: [] }))
   for (let round = 0; round < warmUps + rounds; round++) {
     const first = round % figures.length
     for (const { label, samples } of [...figures.slice(first), ...figures.slice(0, first)]) {
+      if (samples.some((ms) => ms > enough)) continue
       await sleep(pause)
       const ms = await turns[label]!()
-      if (round >= warmUps) samples.push(ms)
+      if (round >= warmUps || ms > enough) samples.push(ms)
     }
   }
   return figures

@@ -60,9 +60,6 @@ export function printVerdicts(verdicts: Verdict[]): void {
     console.log(`  ${isMet ? colors.green('met   ') : colors.red('missed')}  ${text}`)
 }
 
-export function printTable(rows: string[][]): void {
-  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)))
-  const pad = (cell: string, column: number): string =>
-    column === 0 ? cell.padEnd(widths[0]!) : cell.padStart(widths[column]!)
-  for (const row of rows) console.log(`  ${row.map(pad).join('  ')}`)
+export function printRow(name: string, cells: string[]): void {
+  console.log(`  ${name.padEnd(32)}${cells.map((cell) => cell.padStart(10)).join('')}`)
 }

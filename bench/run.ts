@@ -6,9 +6,10 @@ import { keep, keptCluster } from './cluster/keep.ts'
 import { installPeers } from './peers.ts'
 import { printMachine } from './report.ts'
 import { ROWS, runRows } from './rows/index.ts'
+import { runWide } from './wide/index.ts'
 
 const words = process.argv.slice(2)
-const known = ['keep', ...ROWS.map(({ name }) => name)]
+const known = ['wide', 'keep', ...ROWS.map(({ name }) => name)]
 const unknown = words.find((word) => !known.includes(word))
 if (unknown) {
   console.error(`The benchmark has no "${unknown}". It takes: ${known.join(', ')}.`)
@@ -28,15 +29,21 @@ async function filledCluster(): Promise<ClusterAccess> {
   return cluster
 }
 
+const suite = words.includes('wide') ? 'wide' : 'peers'
+const kept = keptCluster(suite)
+const named = ROWS.filter(({ name }) => words.includes(name))
+
 try {
-  if (words.includes('keep')) await keep('peers', await filledCluster())
-  const [cluster] = await Promise.all([keptCluster('peers') ?? filledCluster(), installPeers()])
+  if (suite === 'peers') await installPeers()
+  const cluster = kept ?? (await (suite === 'wide' ? newCluster() : filledCluster()))
   printMachine((await connectApi(cluster).request('GET', '/version')).gitVersion)
-  const chosen = ROWS.filter(({ name }) => words.length === 0 || words.includes(name))
-  const verdicts = await runRows(cluster, chosen)
+  const verdicts = await (suite === 'wide'
+    ? runWide(cluster, kept !== undefined)
+    : runRows(cluster, named.length > 0 ? named : ROWS))
   console.log(
     `\n${verdicts.filter(({ isMet }) => isMet).length} of ${verdicts.length} targets met.`,
   )
+  if (words.includes('keep') && !kept) await keep(suite, cluster)
 } finally {
   await cleanUp()
 }
