@@ -1,8 +1,9 @@
 import { type Kind, kindName, type KubeObject } from '../kubectl/object.ts'
 import { groupBy } from './collections.ts'
-import { EVENTS, type KubeEvent, newestFirst } from './events.ts'
-import { keyOf, type Ref, refOf, refTo } from './finding.ts'
+import { EVENTS, type KubeEvent, lastSeen, newestFirst } from './events.ts'
+import { keyOf, makerOf, type Ref, refOf, refTo } from './finding.ts'
 import type { KindOf, Pod } from './kinds.ts'
+import { createdAt } from './time.ts'
 
 /** The objects that were listed at the outset, by kind. A kind that couldn't be listed is absent. */
 export type Survey = Map<string, KubeObject[]>
@@ -71,6 +72,12 @@ export class Facts {
     return (this.derive(warningsByKey).get(keyOf(refOf(object))) ?? []).filter(isItsOwn)
   }
 
+  /** The warnings of a Deployment's ReplicaSets or a Job's pods, newest first. These may be gone. */
+  warningsBelow(owner: KubeObject): KubeEvent[] {
+    const events = this.derive(warningsByMaker).get(keyOf(refOf(owner))) ?? []
+    return events.filter((event) => lastSeen(event) >= createdAt(owner))
+  }
+
   /** `null` if there is no such object. */
   find<T extends KubeObject>(
     kind: KindOf<T>,
@@ -130,4 +137,9 @@ function byKey({ survey }: Facts): Map<string, KubeObject[]> {
 function warningsByKey(facts: Facts): Map<string, KubeEvent[]> {
   const events = facts.all<KubeEvent>(EVENTS).toSorted(newestFirst)
   return groupBy(events, (event) => keyOf(subjectOf(event)))
+}
+
+function warningsByMaker(facts: Facts): Map<string, KubeEvent[]> {
+  const events = facts.all<KubeEvent>(EVENTS).toSorted(newestFirst)
+  return groupBy(events, (event) => makerOf(subjectOf(event)).map(keyOf))
 }

@@ -57,6 +57,15 @@ export function controllerOf({ metadata }: KubeObject): Ref | undefined {
   return owner && refTo(owner, metadata.namespace)
 }
 
+/**
+ * By its name alone, the Deployment of a ReplicaSet or the Job of a pod: all there is to go by in an
+ * event, which outlives its object.
+ */
+export function makerOf(ref: Ref): Ref[] {
+  const kind = { ReplicaSet: 'Deployment', Pod: 'Job' }[ref.kind]
+  return kind ? [{ ...ref, kind, name: ref.name.replace(/-[^-]+$/, '') }] : []
+}
+
 export function keyOf({ kind, namespace, name }: Ref): string {
   return `${kind}/${namespace ?? ''}/${name}`
 }

@@ -3,7 +3,7 @@ import { best, groupBy } from './collections.ts'
 import { EVENTS, type KubeEvent, lastSeen, timesSeen } from './events.ts'
 import { type Facts, subjectOf } from './facts.ts'
 import type { Fault } from './faults.ts'
-import { keyOf, nameOf } from './finding.ts'
+import { keyOf, makerOf, nameOf } from './finding.ts'
 import { type Hide, quote } from './problem.ts'
 import { HOUR } from './time.ts'
 
@@ -28,8 +28,7 @@ export function warningsOf(
   const told = new Set(findings.flatMap(({ ref, parts = [] }) => [ref, ...parts]).map(keyOf))
   const isTold = (event: KubeEvent): boolean => {
     const ref = subjectOf(event)
-    const deployment = { ...ref, kind: 'Deployment', name: ref.name.replace(/-[^-]+$/, '') }
-    return told.has(keyOf(ref)) || (ref.kind === 'ReplicaSet' && told.has(keyOf(deployment)))
+    return [ref, ...makerOf(ref)].some((it) => told.has(keyOf(it)))
   }
   const events = facts
     .all<KubeEvent>(EVENTS)

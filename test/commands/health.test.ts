@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { lumovi, scratchFolder } from '../support/index.ts'
+import { cliPath, lumovi, openTerminal, scratchFolder } from '../support/index.ts'
 
 const YAML = `apiVersion: apps/v1
 kind: Deployment
@@ -42,6 +42,26 @@ test('a person gets a table and a count', async () => {
     '           Namespace/shop   Active (healthy)',
     '',
     '2 objects: 1 warning, 1 healthy',
+  ])
+})
+
+test('in a terminal, a long reason is wrapped under its row', async () => {
+  const file = join(scratchFolder(), 'pod.json')
+  const status = {
+    phase: 'Failed',
+    reason: 'Evicted',
+    message: 'The node was low on memory. '.repeat(4).trim(),
+  }
+  writeFileSync(
+    file,
+    JSON.stringify({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, status }),
+  )
+  const terminal = openTerminal(process.execPath, [cliPath, 'health', '-f', file])
+  await terminal.exited
+  assert.equal(terminal.screen().split('\n').slice(1, 4), [
+    'Pod/a   Evicted (critical)',
+    '    The node was low on memory. The node was low on memory. The node was low on',
+    '    memory. The node was low on memory.',
   ])
 })
 

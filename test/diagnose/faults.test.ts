@@ -3,13 +3,19 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { stringify } from 'yaml'
 import { connectApi } from '../../fixtures/cluster/index.ts'
-import { type Fault, faults, quietScenes, stageScene } from '../../fixtures/faults/index.ts'
+import {
+  type Fault,
+  faults,
+  moreFaults,
+  soundScenes,
+  stageScene,
+} from '../../fixtures/faults/index.ts'
 import { connect, eventually, makeHome, ownCluster } from '../support/index.ts'
 
 // Its own cluster, because broken nodes and APIs would disturb other tests.
 const cluster = await ownCluster({ metrics: true })
 const api = connectApi(cluster)
-await Promise.all([...faults, ...quietScenes].map((scene) => stageScene(api, scene)))
+await Promise.all([...faults, ...soundScenes].map((scene) => stageScene(api, scene)))
 const { call } = await connect({ home: makeHome({ cluster }) })
 
 const diagnose = (namespace?: string) => call('find_problems', { cluster: 'demo', namespace })
@@ -18,7 +24,9 @@ const isOf = (fault: Fault) => (problem: any) =>
 const identities = ({ data }: any) =>
   data.problems.map((it: any) => `${it.namespace} ${it.object}`).sort()
 
-for (const fault of faults) {
+const costs = new Map<string, number>()
+
+function testFault(fault: Fault): void {
   test(`${fault.name} is one problem that names its cause, in under 400 tokens`, () =>
     eventually(async () => {
       const { data, text } = await diagnose(fault.isClusterWide ? undefined : fault.name)
@@ -33,15 +41,19 @@ for (const fault of faults) {
         assert.ok(told.includes(words), `"${words}" is not in:\n${text}`)
       const tokens = countTokens(fault.isClusterWide ? stringify(problems) : text)
       assert.ok(tokens < 400, `${tokens} tokens:\n${text}`)
+      costs.set(fault.name, tokens)
     }))
 }
 
-for (const { name } of quietScenes) {
+faults.forEach(testFault)
+
+for (const { name } of soundScenes) {
   test(`${name} is no problem`, async () => {
     const { data, text } = await diagnose(name)
     assert.match(
       text,
       /^(?:# )?(?:Nothing is wrong|No unhealthy objects|No problems were found) in /,
+      text,
     )
     assert.equal(data.problems ?? [], [])
   })
@@ -60,6 +72,24 @@ test('one-shot reads, which get no Tables, find the same problems', async () => 
   const expected = identities(await diagnose())
   await eventually(async () =>
     assert.equal(identities(await oneShot.call('find_problems', { cluster: 'demo' })), expected),
+  )
+})
+
+test('with more faults than fit in an answer, the rest are counted', async () => {
+  await Promise.all(moreFaults.map((scene) => stageScene(api, scene)))
+  await eventually(async () => {
+    const { data } = await diagnose()
+    assert.is(data.problems.length, 40)
+    assert.match(data.notShown, /^\d+ more problems, \d+ critical, in /)
+  })
+})
+
+moreFaults.forEach(testFault)
+
+test.after(() => {
+  const sorted = [...costs.values()].sort((a, b) => a - b)
+  console.log(
+    `${sorted.length} faults: median ${sorted[sorted.length >> 1]} tokens, most ${sorted.at(-1)}`,
   )
 })
 

@@ -8,7 +8,7 @@ import { count } from '../../text/words.ts'
 import { type KubeEvent, lastSeen } from '../events.ts'
 import type { Facts } from '../facts.ts'
 import type { Cause } from '../finding.ts'
-import { type Pod, SECRETS } from '../kinds.ts'
+import type { Pod } from '../kinds.ts'
 import { MINUTE, timeOf } from '../time.ts'
 import { errorLines } from './error-lines.ts'
 
@@ -56,25 +56,6 @@ export function subjectsOf(pod: Pod): Subject[] {
   return [...inits.filter((it) => !isDone(it)), ...mains.filter((it) => restarts || !isDone(it))]
 }
 
-export function imagePull({ pod, spec, status, title }: Subject, facts: Facts): Cause | undefined {
-  const { reason = '', message } = status.state?.waiting ?? {}
-  if (!/Image|Registry|Signature/.test(reason)) return undefined
-  const image = spec.image ?? status.image
-  const told = facts
-    .warnings(pod)
-    .find((event) => event.message?.startsWith(`Failed to pull image "${image}"`))
-  // The runtime wraps the registry's words in several layers, each of which repeats the image.
-  const words = (told?.message ?? message)?.replace(
-    /(?:(?:Back-off pulling|failed to (?:pull(?: and unpack)?|resolve)) (?:image|reference) "[^"]*"|rpc error|ErrImagePull): |code = \w+ desc = /gi,
-    '',
-  )
-  const absent = pod.spec?.imagePullSecrets?.find(
-    ({ name }) => name && facts.find(SECRETS, name, pod.metadata.namespace) === null,
-  )
-  const secret = absent ? `, and its pull Secret ${absent.name} doesn't exist` : ''
-  return { text: `${title} can't pull image ${image} (${reason})${secret}`, evidence: [words] }
-}
-
 export function cannotStart({ status, title, exit }: Subject): Cause | undefined {
   const { reason, message } = status.state?.waiting ?? {}
   const started = (words: string | undefined): string | undefined =>
@@ -100,15 +81,26 @@ export function outOfMemory(subject: Subject, facts: Facts): Cause | undefined {
   }
 }
 
+/** The kubelet keeps the hook's output to itself, so its command is the only lead. */
+export function killedByHook(subject: Subject, facts: Facts): Cause | undefined {
+  const { spec, title, exit } = subject
+  const event = warningAbout(subject, facts, /PostStartHook|lifecycle hook/)
+  if (!exit || event?.reason !== 'FailedPostStartHook' || !isOfRun(event, exit)) return undefined
+  return {
+    text: `${title} is killed because its postStart hook${actionText(spec.lifecycle?.postStart, spec)} fails (exit code ${exit.exitCode}${restartsOf(subject)})`,
+    evidence: [event.message, ...errorLines(logOf(subject, facts), false).slice(-1)],
+  }
+}
+
 export function killedByProbe(subject: Subject, facts: Facts): Cause | undefined {
   const { spec, title, exit } = subject
   // A process that crashes fails its probes too, so the exit has to look like a kill.
   if (!exit || ![0, 2, 137, 143].includes(exit.exitCode)) return undefined
-  const event = probeFailure(subject, facts, /^(?:Liveness|Startup) probe/)
-  if (!event || lastSeen(event) < timeOf(exit.startedAt) - 10 * MINUTE) return undefined
+  const event = warningAbout(subject, facts, /^(?:Liveness|Startup) probe/)
+  if (!event || !isOfRun(event, exit)) return undefined
   const type = event.message?.startsWith('Startup') ? 'startup' : 'liveness'
   return {
-    text: `${title} is killed for failing its ${type} probe${probeText(spec[`${type}Probe`], spec)} (exit code ${exit.exitCode}${restartsOf(subject)})`,
+    text: `${title} is killed for failing its ${type} probe${actionText(spec[`${type}Probe`], spec)} (exit code ${exit.exitCode}${restartsOf(subject)})`,
     evidence: [event.message, ...errorLines(logOf(subject, facts), false).slice(-1)],
   }
 }
@@ -138,30 +130,35 @@ export function notReady(subject: Subject, facts: Facts): Cause | undefined {
     return { text: `${title} doesn't finish`, evidence: errorLines(log), isFromLog: true }
 
   const type = status.started === false && spec.startupProbe ? 'startup' : 'readiness'
-  const event = probeFailure(subject, facts, /^(?:Readiness|Startup) probe/)
+  const event = warningAbout(subject, facts, /^(?:Readiness|Startup) probe/)
   const probe = spec[`${type}Probe`]
   if (!event && !probe) return undefined
   const lines = errorLines(log, false).slice(-2)
   return {
-    text: `${title} ${event ? 'fails' : "hasn't passed"} its ${type} probe${probeText(probe, spec)}`,
+    text: `${title} ${event ? 'fails' : "hasn't passed"} its ${type} probe${actionText(probe, spec)}`,
     evidence: [event?.message, ...lines],
     isFromLog: lines.length > 0,
   }
 }
 
-export function probeFailure(
+/** The kubelet holds back repeats of an event for minutes, so the last may be from before the run. */
+function isOfRun(event: KubeEvent, { startedAt }: ContainerStateTerminated): boolean {
+  return lastSeen(event) >= timeOf(startedAt) - 10 * MINUTE
+}
+
+export function warningAbout(
   { pod, status }: Subject,
   facts: Facts,
-  probe: RegExp,
+  words: RegExp,
 ): KubeEvent | undefined {
   const isIts = (path?: string): boolean => !path || path.endsWith(`{${status.name}}`)
   return facts
     .warnings(pod)
-    .find((event) => probe.test(event.message ?? '') && isIts(event.involvedObject.fieldPath))
+    .find((event) => words.test(event.message ?? '') && isIts(event.involvedObject.fieldPath))
 }
 
-function probeText(probe: Probe | undefined, { ports = [] }: Container): string {
-  const { httpGet, tcpSocket, grpc, exec } = probe ?? {}
+function actionText(action: Probe | undefined, { ports = [] }: Container): string {
+  const { httpGet, tcpSocket, grpc, exec } = action ?? {}
   const port = (httpGet ?? tcpSocket ?? grpc)?.port
   if (port === undefined) return exec?.command ? ` \`${exec.command.join(' ')}\`` : ''
   const isDeclared =

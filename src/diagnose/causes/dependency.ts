@@ -1,14 +1,20 @@
 import { some } from '../../text/words.ts'
+import { groupBy } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, refOf } from '../finding.ts'
 import { NETWORK_POLICIES, type Pod, type Service, SERVICES, SLICES } from '../kinds.ts'
 import { hasLabels, type Labels, selects } from '../labels.ts'
 import { workloadsWith } from '../sources.ts'
+import { serviceAt } from './service.ts'
 
+const CLUSTER_DNS = { name: 'kube-dns', namespace: 'kube-system' }
 const CANNOT_CONNECT =
-  /refused|reach|connect|timed? ?out|no route|no such host|resolve|ENOTFOUND|unavailable|waiting for/i
+  /refused|reach|connect|timed? ?out|no route|no such host|resol(?:ve|ution)|lookup|ENOTFOUND|EAI_AGAIN|unavailable|waiting for/i
 /** Packets that a policy drops get no answer at all. */
 const NO_ANSWER = /timed? ?out|deadline exceeded|EAI_AGAIN|Temporary failure in name resolution/i
+/** The resolver gave no answer, as opposed to "no such name". */
+const NO_RESOLVER =
+  /lookup \S+ on \S+:53: (?!no such host)|EAI_AGAIN|Temporary failure in name resolution/
 const HOST = /[a-z\d][a-z\d.-]*/g
 
 /** How many endpoints of a Service take traffic. */
@@ -33,7 +39,10 @@ export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
     line && CANNOT_CONNECT.test(line) ? line.slice(0, 1000) : [],
   )
   const called = lines.flatMap((line) => servicesIn(line, pod, facts))
-  const down = called.find((service) => readyEndpoints(service, facts) === 0)
+  const resolver = lines.some((line) => NO_RESOLVER.test(line)) && serviceAt(CLUSTER_DNS, facts)
+  const down = [...(resolver ? [resolver] : []), ...called].find(
+    (service) => readyEndpoints(service, facts) === 0,
+  )
   if (down) {
     const text = `${cause.text}; Service ${down.metadata.name}, which it calls, has no ready endpoints`
     return { ...cause, text, culprits: [refOf(down)] }
@@ -55,11 +64,13 @@ export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
   return limits.length > 0 ? { ...cause, text: `${cause.text}; ${some(limits, 2)}` } : cause
 }
 
-/** The Services of other pods that a line names as a host. */
+/** The Services of other pods that a line names as a host, or by their address. */
 function servicesIn(line: string, pod: Pod, facts: Facts): Service[] {
   return [...line.matchAll(HOST)].flatMap(({ 0: host, index }) => {
     const [name = '', namespace = pod.metadata.namespace] = host.split('.').filter(Boolean)
-    const service = facts.surveyed({ kind: SERVICES.kind, name, namespace }) as Service | undefined
+    const service =
+      facts.derive(byAddress).get(host)?.[0] ??
+      (facts.surveyed({ kind: SERVICES.kind, name, namespace }) as Service | undefined)
     const selector = service?.spec?.selector
     if (!service || !selector || hasLabels(pod.metadata.labels, selector)) return []
     // A bare word may be only a word. A host has a port, a domain, a scheme or quotes.
@@ -69,6 +80,10 @@ function servicesIn(line: string, pod: Pod, facts: Facts): Service[] {
       line.slice(0, index).endsWith('//')
     return isHost ? service : []
   })
+}
+
+function byAddress(facts: Facts): Map<string, Service[]> {
+  return groupBy(facts.all(SERVICES), ({ spec }) => spec?.clusterIP)
 }
 
 function policiesOn(

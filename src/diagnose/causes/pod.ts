@@ -11,13 +11,14 @@ import {
   cannotStart,
   subjectsOf,
   crash,
-  imagePull,
+  killedByHook,
   killedByProbe,
   notReady,
   outOfMemory,
   type Subject,
 } from './containers.ts'
 import { deletionCause } from './deletion.ts'
+import { imagePull, runtimeWords } from './images.ts'
 import { hasStarted, missingConfig } from './references.ts'
 import { claimsOf, unscheduled } from './scheduling.ts'
 
@@ -39,9 +40,13 @@ const CONTAINER_RULES: Rule<Subject>[] = [
   runsUnready,
   cannotStart,
   outOfMemory,
+  killedByHook,
   killedByProbe,
   crash,
 ]
+const NO_DRIVER = /(?<=driver name )\S+(?= not found)|(?<=does not contain driver )\S+/
+/** Failures to set a pod up that any pod would meet there. */
+const OF_THE_NODE = /network|no space left|too many open files|sandbox image/i
 
 export function podCause(pod: Pod, facts: Facts): Cause {
   return firstOf(POD_RULES, pod, facts) ?? symptom(pod, facts)
@@ -112,14 +117,20 @@ function notSetUp(pod: Pod, facts: Facts): Cause | undefined {
           : `node ${nodeName} hasn't started its pod`,
     }
   }
-  const isVolume = /Mount|Volume/.test(warning.reason ?? '')
+  const { reason = '', message = '' } = warning
+  const isVolume = /Mount|Volume/.test(reason)
+  const claims = claimsOf(pod).filter((claim) => {
+    const volume = valueAt(facts.surveyed(claim), ['spec', 'volumeName'])
+    return typeof volume === 'string' && message.includes(`"${volume}"`)
+  })
+  const drivers = (message.match(NO_DRIVER) ?? []).map((name) => ({ kind: 'CSIDriver', name }))
+  // Another fault of the node, such as a cordon, would be told in place of this one.
+  const node = !isVolume && OF_THE_NODE.test(message) && nodeOf(pod, facts)
+  const nodes = node && healthOf(node, facts.now).level === 'healthy' ? [refOf(node)] : []
   return {
-    text: `its pod can't ${isVolume ? 'get a volume' : 'be set up'} on node ${pod.spec?.nodeName} (${warning.reason})`,
-    evidence: [warning.message],
-    culprits: claimsOf(pod).filter((claim) => {
-      const volume = valueAt(facts.surveyed(claim), ['spec', 'volumeName'])
-      return typeof volume === 'string' && warning.message?.includes(`"${volume}"`)
-    }),
+    text: `its pod can't ${isVolume ? 'get a volume' : 'be set up'} on node ${pod.spec?.nodeName} (${reason})`,
+    evidence: [runtimeWords(message)],
+    culprits: [...drivers, ...claims, ...nodes],
   }
 }
 

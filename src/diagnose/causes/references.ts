@@ -1,6 +1,10 @@
+import type { KubeObject } from '../../kubectl/object.ts'
+import { valueAt } from '../../text/json.ts'
 import { some } from '../../text/words.ts'
+import { groupBy } from '../collections.ts'
 import type { Facts } from '../facts.ts'
-import type { Cause } from '../finding.ts'
+import { type Cause, keyOf, type Ref, refOf } from '../finding.ts'
+import { healthOf, isUnwell } from '../health/index.ts'
 import { CONFIG_MAPS, type Pod, SECRETS } from '../kinds.ts'
 import { nearestFirst } from '../labels.ts'
 import { subjectsOf } from './containers.ts'
@@ -8,6 +12,9 @@ import { subjectsOf } from './containers.ts'
 const MISSING_KEY = /couldn't find key (\S+) in (ConfigMap|Secret) [^/\s]+\/([\w.-]+)/
 const MISSING_OBJECT = /\b(configmap|secret)s? "([^"]+)" not found/
 const MISSING_ITEM = /for volume "([^"]+)".*references non-existent (?:config|secret) key: (\S+)/
+/** Custom kinds that make a Secret, as ExternalSecret, SealedSecret and Certificate do. */
+const SUPPLIER = /^(?:\w+Secret|Certificate)\./
+const SUPPLIED = ['spec.secretName', 'spec.target.name', 'spec.destination.name', 'metadata.name']
 
 /** A ConfigMap or Secret, or a key of one, that a pod can't start without. */
 export function missingConfig(pod: Pod, facts: Facts): Cause | undefined {
@@ -70,7 +77,8 @@ function missing(
       : facts.find(CONFIG_MAPS, name, namespace)
   const keys = Object.keys({ ...source?.data, ...(source?.binaryData as object | undefined) })
   const needs = `${who} needs ${key ? `key ${key} of ` : ''}${kind} ${name}`
-  const culprits = [{ kind, name, namespace }]
+  const ref = { kind, name, namespace }
+  const culprits = kind === 'Secret' ? [...suppliersOf(ref, facts), ref] : [ref]
 
   if (source && (!key || keys.includes(key)))
     return {
@@ -88,4 +96,21 @@ function missing(
     part: key,
     stillHolds,
   }
+}
+
+/** The unwell objects that should have made a Secret. */
+export function suppliersOf(secret: Ref, facts: Facts): Ref[] {
+  return (facts.derive(suppliersBySecret).get(keyOf(secret)) ?? []).map(refOf)
+}
+
+function suppliersBySecret({ survey, now }: Facts): Map<string, KubeObject[]> {
+  const suppliers = [...survey]
+    .flatMap(([kind, objects]) => (SUPPLIER.test(kind) ? objects : []))
+    .filter((object) => isUnwell(healthOf(object, now)))
+  return groupBy(suppliers, (object) => {
+    const name = SUPPLIED.map((path) => valueAt(object, path.split('.'))).find(
+      (it) => typeof it === 'string',
+    )
+    return name && keyOf({ kind: SECRETS.kind, name, namespace: object.metadata.namespace })
+  })
 }

@@ -1,10 +1,9 @@
 import type { KubeObject } from '../../kubectl/object.ts'
-import { groupBy } from '../collections.ts'
-import { EVENTS, type KubeEvent, lastSeen, newestFirst } from '../events.ts'
-import { type Facts, subjectOf } from '../facts.ts'
+import { type KubeEvent, lastSeen } from '../events.ts'
+import type { Facts } from '../facts.ts'
 import { type Cause, type Ref, refOf } from '../finding.ts'
 import { conditionWith } from '../health/conditions.ts'
-import { type Job, WEBHOOKS, type Workload } from '../kinds.ts'
+import { type Job, LIMIT_RANGES, WEBHOOKS, type Workload } from '../kinds.ts'
 import { createdAt, MINUTE } from '../time.ts'
 
 /** Controllers back off for up to about 17 minutes between tries. */
@@ -24,19 +23,14 @@ const REFUSERS: [pattern: RegExp, words: string, kind?: string][] = [
   ],
   [/no PriorityClass with name (\S+)/, "its pods need PriorityClass $1, which doesn't exist"],
   [/RuntimeClass "([^"]+)" not found/, "its pods need RuntimeClass $1, which doesn't exist"],
-  [
-    /(?:usage|ratio) per (?:Container|Pod|PersistentVolumeClaim) is/,
-    'a LimitRange refuses its pods',
-  ],
 ]
+/** A template is validated too, so a pod that asks for more than its limit was given a default one. */
+const OUT_OF_RANGE =
+  /(?:usage|ratio) per (?:Container|Pod|PersistentVolumeClaim) is|must be less than or equal to \S+ limit/
 
 /** The latest refusal to create a pod, or a CronJob's Job. A Deployment's come from its ReplicaSets. */
 export function lastRefusal(owner: KubeObject, facts: Facts): KubeEvent | undefined {
-  const { namespace, name } = owner.metadata
-  const events =
-    owner.kind === 'Deployment'
-      ? (facts.derive(byDeployment).get(`${namespace}/${name}`) ?? [])
-      : facts.warnings(owner)
+  const events = owner.kind === 'Deployment' ? facts.warningsBelow(owner) : facts.warnings(owner)
   const since = Math.max(createdAt(owner), facts.now - LONGEST_BACK_OFF)
   return events.find((event) => event.reason === 'FailedCreate' && lastSeen(event) >= since)
 }
@@ -62,19 +56,15 @@ export function refusalCause(owner: KubeObject, facts: Facts): Cause | undefined
       : webhooksCalled(name, facts)
     return { text: words.replace('$1', () => name), evidence, culprits }
   }
-  return { text: "its pods can't be created", evidence }
+  const ranges =
+    OUT_OF_RANGE.test(message) && facts.list(LIMIT_RANGES, { namespace: owner.metadata.namespace })
+  if (!ranges || ranges.length === 0) return { text: "its pods can't be created", evidence }
+  const names = ranges.map(({ metadata }) => metadata.name).join(' or ')
+  return { text: `its pods' resources don't fit LimitRange ${names}`, evidence }
 }
 
 function webhooksCalled(name: string, facts: Facts): Ref[] {
   return WEBHOOKS.flatMap((kind) => facts.all(kind))
     .filter(({ webhooks }) => webhooks?.some((webhook) => webhook.name === name))
     .map(refOf)
-}
-
-function byDeployment(facts: Facts): Map<string, KubeEvent[]> {
-  const refusals = facts.all<KubeEvent>(EVENTS).filter(({ reason }) => reason === 'FailedCreate')
-  return groupBy(refusals.sort(newestFirst), (event) => {
-    const { kind, namespace, name } = subjectOf(event)
-    return kind === 'ReplicaSet' ? `${namespace}/${name.replace(/-[^-]+$/, '')}` : undefined
-  })
 }

@@ -1,12 +1,14 @@
-import type { PodSpec } from 'kubernetes-types/core/v1.d.ts'
+import type { NodeSelector, PodSpec } from 'kubernetes-types/core/v1.d.ts'
+import type { LabelSelector } from 'kubernetes-types/meta/v1.d.ts'
 import { some } from '../../text/words.ts'
 import { distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, type Ref, refOf } from '../finding.ts'
+import { schedulerWords } from '../health/built-in/pod.ts'
 import { conditionWith } from '../health/conditions.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
-import { CLAIMS, NODES, type Pod } from '../kinds.ts'
-import { pairsOf, selectorText } from '../labels.ts'
+import { CLAIMS, NODES, type Pod, VOLUMES } from '../kinds.ts'
+import { hasLabels, type Labels, pairsOf, selectorText, selects } from '../labels.ts'
 import { containersOf } from '../pod-specs.ts'
 
 const NODE_STATE =
@@ -22,13 +24,12 @@ export function unscheduled(pod: Pod, facts: Facts): Cause | undefined {
   const condition = conditionWith(pod, 'PodScheduled', 'False')
   if (!condition) return { text: `scheduler ${spec.schedulerName} hasn't taken it up` }
 
-  const message = (condition.message ?? '').replace(
-    /\.? *(?:no new claims to deallocate, )?preemption: .*/s,
-    '',
-  )
+  const message = schedulerWords(condition.message ?? '')
   const claim = claimCause(pod, message)
   if (claim) return { ...claim, evidence: [message] }
-  const needs = needsOf(spec, message, facts)
+  const closed = NODE_STATE.test(message) ? closedPool(spec, facts) : undefined
+  if (closed) return { ...closed, evidence: [message] }
+  const needs = [...needsOf(spec, message, facts), ...tiedVolumes(pod, message, facts)]
   const isDown = needs.length === 0 && NODE_STATE.test(message)
   return {
     text: `no node can take its pod${needs.length > 0 ? `, which ${needs.join(' and ')}` : ''}`,
@@ -65,6 +66,25 @@ function claimCause(pod: Pod, message: string): Cause | undefined {
   }
 }
 
+/** The nodes that a pod selects are there, but each is down, under pressure or cordoned. */
+function closedPool(spec: PodSpec, facts: Facts): Cause | undefined {
+  const terms = termsOf(requiredBy(spec))
+  const nodes = facts.namespace ? (facts.list(NODES) ?? []) : facts.all(NODES)
+  const pool = nodes
+    .filter(
+      ({ metadata: { labels } }) =>
+        hasLabels(labels, spec.nodeSelector ?? {}) &&
+        (terms.length === 0 || terms.some((term) => selects(term, labels))),
+    )
+    .map((node) => ({ node, health: healthOf(node, facts.now) }))
+  if (pool.length === 0 || !pool.every(({ health }) => isUnwell(health))) return undefined
+  const states = pool.map(({ node, health }) => `${node.metadata.name} (${health.label})`)
+  return {
+    text: `its pod can run only on nodes that take none: ${some(states, 3)}`,
+    culprits: pool.map(({ node }) => refOf(node)),
+  }
+}
+
 /** What the pod asks for, of each thing that the scheduler complains about. */
 function needsOf(spec: PodSpec, message: string, facts: Facts): string[] {
   const containers = containersOf(spec)
@@ -87,28 +107,55 @@ function needsOf(spec: PodSpec, message: string, facts: Facts): string[] {
     message.includes('anti-affinity') && 'must keep apart from other pods (anti-affinity)',
     message.includes('pod affinity rules') && 'must be next to other pods (affinity)',
     message.includes('topology spread') && `must spread over ${some(spread)}`,
-    message.includes('volume node affinity') && 'has a volume that is tied to other nodes',
   ].filter((need) => typeof need === 'string')
 }
 
-function selection({ nodeSelector = {}, affinity }: PodSpec, facts: Facts): string | undefined {
-  const terms =
-    affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? []
-  const either = terms
-    .map(({ matchExpressions }) => selectorText({ matchExpressions }))
-    .filter(Boolean)
-  const wanted = [...pairsOf(nodeSelector), either.join(' or ')].filter(Boolean)
+/** The scheduler's words for this have changed between releases. */
+function tiedVolumes(pod: Pod, message: string, facts: Facts): string[] {
+  if (!/volume(?:'s)? node affinity/i.test(message)) return []
+  const tied = claimsOf(pod).flatMap(({ name, namespace }) => {
+    const volumeName = facts.find(CLAIMS, name, namespace)?.spec?.volumeName
+    const required = volumeName && facts.find(VOLUMES, volumeName)?.spec?.nodeAffinity?.required
+    const nodes = required && nodesWanted({}, required, facts)
+    return nodes ? `has claim ${name}, whose volume ${volumeName} is only for ${nodes}` : []
+  })
+  return tied.length > 0 ? tied : ['has a volume that is tied to other nodes']
+}
+
+function selection(spec: PodSpec, facts: Facts): string | undefined {
+  const nodes = nodesWanted(spec.nodeSelector ?? {}, requiredBy(spec), facts)
+  return nodes && `selects ${nodes}`
+}
+
+function requiredBy({ affinity }: PodSpec): NodeSelector | undefined {
+  return affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution
+}
+
+/** A node has to match one of these. */
+function termsOf(required: NodeSelector | undefined): LabelSelector[] {
+  return (required?.nodeSelectorTerms ?? []).map(({ matchExpressions }) => ({ matchExpressions }))
+}
+
+/** `nodes with disk=ssd (nodes have disk=hdd)` */
+function nodesWanted(
+  labels: Labels,
+  required: NodeSelector | undefined,
+  facts: Facts,
+): string | undefined {
+  const terms = termsOf(required)
+  const either = terms.map(selectorText).filter(Boolean)
+  const wanted = [...pairsOf(labels), either.join(' or ')].filter(Boolean)
   if (wanted.length === 0) return undefined
 
   const keys = [
-    ...Object.keys(nodeSelector),
+    ...Object.keys(labels),
     ...terms.flatMap((term) => term.matchExpressions ?? []).map(({ key }) => key),
   ]
   const nodes = facts.list(NODES, { form: 'metadata' }) ?? []
   const offered = distinct(
-    nodes.flatMap(({ metadata: { labels = {} } }) =>
-      keys.filter((key) => key in labels).map((key) => `${key}=${labels[key]}`),
+    nodes.flatMap(({ metadata: { labels: has = {} } }) =>
+      keys.filter((key) => key in has).map((key) => `${key}=${has[key]}`),
     ),
   )
-  return `selects nodes with ${wanted.join(',')}${offered.length > 0 ? ` (nodes have ${some(offered, 3)})` : ''}`
+  return `nodes with ${wanted.join(',')}${offered.length > 0 ? ` (nodes have ${some(offered, 3)})` : ''}`
 }

@@ -1,11 +1,11 @@
+import { some } from '../../text/words.ts'
 import { readyEndpoints } from '../causes/dependency.ts'
+import { serviceAt } from '../causes/service.ts'
+import { distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, type Finding, found } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
 import { API_SERVICES, DEFINITIONS, SERVICES, WEBHOOKS } from '../kinds.ts'
-import { some } from '../../text/words.ts'
-import { distinct } from '../collections.ts'
-import { serviceAt } from '../causes/service.ts'
 
 type Backend = { name: string; namespace: string }
 

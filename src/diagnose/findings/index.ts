@@ -7,6 +7,7 @@ import { customFindings } from './custom.ts'
 import { deletionFindings } from './deletions.ts'
 import { heldBackFindings } from './held-back.ts'
 import { nodeFindings } from './nodes.ts'
+import { rivalIngressFindings } from './rival-ingresses.ts'
 import { isRouting, routeFindings } from './routes.ts'
 import { autoscalerFindings, budgetFindings } from './scaling.ts'
 import { serviceFindings } from './services.ts'
@@ -23,6 +24,7 @@ const RULES: ((facts: Facts) => Finding[])[] = [
   otherPodFindings,
   storageFindings,
   serviceFindings,
+  rivalIngressFindings,
   routeFindings,
   autoscalerFindings,
   budgetFindings,

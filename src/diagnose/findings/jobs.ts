@@ -3,10 +3,11 @@ import type { Served } from '../../kubectl/object.ts'
 import { fieldIs } from '../../kubectl/paths.ts'
 import { age } from '../../text/words.ts'
 import { withDependency } from '../causes/dependency.ts'
+import { runtimeWords } from '../causes/images.ts'
 import { podCause, symptom } from '../causes/pod.ts'
 import { lastRefusal, refusalCause } from '../causes/refusal.ts'
 import { examplePod } from '../causes/workload.ts'
-import { groupBy } from '../collections.ts'
+import { best, groupBy } from '../collections.ts'
 import { EVENTS, type KubeEvent, lastSeen } from '../events.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, controllerOf, type Finding, found, keyOf, refOf } from '../finding.ts'
@@ -112,9 +113,11 @@ export function jobFinding(job: Job, suspects: Pod[], facts: Facts): Finding | u
     const isLate =
       conditionWith(job, 'FailureTarget', 'True')?.reason === 'DeadlineExceeded' ||
       conditionWith(job, 'Failed', 'True')?.reason === 'DeadlineExceeded'
-    const late = { text: `it ran past its activeDeadlineSeconds of ${deadline}` }
+    const text = `it ran past its activeDeadlineSeconds of ${deadline}`
     return finding({ label, level, reason }, (known) =>
-      isLate ? { ...ofPod(known), ...late } : (ofPod(known) ?? refusalCause(job, known)),
+      isLate
+        ? { ...(ofPod(known) ?? lastWords(job, known)), text }
+        : (ofPod(known) ?? refusalCause(job, known)),
     )
   }
   const { active = 0, failed = 0, succeeded = 0 } = job.status ?? {}
@@ -126,4 +129,11 @@ export function jobFinding(job: Job, suspects: Pod[], facts: Facts): Finding | u
   return failed >= 2 && succeeded === 0
     ? finding({ label: 'Retrying', level: 'warning', reason }, ofPod)
     : undefined
+}
+
+/** A deadline deletes the pods, so only their events tell what held them up. The longest says the most. */
+function lastWords(job: Job, facts: Facts): Pick<Cause, 'evidence'> {
+  const messages = facts.warningsBelow(job).map(({ message = '' }) => message)
+  const longest = best(messages, ({ length }) => length)
+  return { evidence: [longest ? runtimeWords(longest) : lastRefusal(job, facts)?.message] }
 }

@@ -1,4 +1,4 @@
-import { subjectsOf, probeFailure, type Subject } from '../causes/containers.ts'
+import { subjectsOf, warningAbout, type Subject } from '../causes/containers.ts'
 import { nodeOf } from '../causes/pod.ts'
 import { hasStarted } from '../causes/references.ts'
 import { claimsOf } from '../causes/scheduling.ts'
@@ -23,8 +23,7 @@ export function troubleOf(pod: Pod, facts: Facts): Health | undefined {
   const { now } = facts
   const { label, level } = healthOf(pod, now)
   const warning: Health = { label, level: 'warning' }
-  if (pod.metadata.deletionTimestamp)
-    return now - timeOf(pod.metadata.deletionTimestamp) > A_MOMENT ? warning : undefined
+  if (pod.metadata.deletionTimestamp) return doesNotStop(pod, facts) ? warning : undefined
   if (level === 'critical') return { label, level }
   if (level === 'neutral') return undefined
   if (keepsRestarting(pod, now)) return { label: 'Restarting', level: 'warning' }
@@ -54,6 +53,13 @@ function keepsRestarting(pod: Pod, now: number): boolean {
       lastRun > MINUTE
     )
   })
+}
+
+/** A pod's deletionTimestamp is the end of its grace period. */
+function doesNotStop(pod: Pod, facts: Facts): boolean {
+  const late = facts.now - timeOf(pod.metadata.deletionTimestamp)
+  const hasFailed = facts.warnings(pod).some(({ reason }) => reason === 'FailedKillPod')
+  return late > (hasFailed ? 0 : A_MOMENT)
 }
 
 function isStuck(pod: Pod, facts: Facts): boolean {
@@ -93,7 +99,7 @@ function isLate(subject: Subject, facts: Facts): boolean {
     periodSeconds = 10,
     failureThreshold = 3,
   } = (isStarting ? spec.startupProbe : spec.readinessProbe) ?? {}
-  const failure = isStarting ? undefined : probeFailure(subject, facts, /^Readiness probe/)
+  const failure = isStarting ? undefined : warningAbout(subject, facts, /^Readiness probe/)
   // Nothing listens yet while a program starts, but then the port is one that it declares.
   const port = Number(/:(\d+): connect: connection refused/.exec(failure?.message ?? '')?.[1])
   const mayBeStarting = port > 0 && (spec.ports?.some((it) => it.containerPort === port) ?? true)

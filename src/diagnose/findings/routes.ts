@@ -1,10 +1,11 @@
-import { serviceAt } from '../causes/service.ts'
 import type { Ingress } from 'kubernetes-types/networking/v1.d.ts'
 import type { KubeObject, Served } from '../../kubectl/object.ts'
 import { some } from '../../text/words.ts'
+import { suppliersOf } from '../causes/references.ts'
+import { serviceAt } from '../causes/service.ts'
 import { distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
-import { type Cause, consequence, type Finding, found, type Ref, refOf } from '../finding.ts'
+import { type Cause, consequence, type Finding, found, type Ref } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
 import { INGRESS_CLASSES, INGRESSES, SECRETS, SERVICES } from '../kinds.ts'
 import { likeness, nearestFirst } from '../labels.ts'
@@ -144,14 +145,9 @@ function secretCause(secret: Ref, facts: Facts): Cause | undefined {
     isNeeded: true,
   })
   if (!secrets || secrets.some(({ metadata }) => metadata.name === name)) return undefined
-  const certificates = (facts.survey.get('Certificate.cert-manager.io') ?? []).filter(
-    ({ metadata, spec }) =>
-      metadata.namespace === namespace &&
-      (spec as { secretName?: string } | undefined)?.secretName === name,
-  )
   return {
     text: `its TLS Secret ${name} doesn't exist`,
-    culprits: [...certificates.map(refOf), secret],
+    culprits: [...suppliersOf(secret, facts), secret],
   }
 }
 

@@ -16,14 +16,19 @@ import {
   refOf,
   refTo,
 } from '../finding.ts'
+import { conditionOf } from '../health/conditions.ts'
 import { type Health, healthOf, isUnwell } from '../health/index.ts'
 import { API_SERVICES, AUTOSCALERS, BUDGETS, WORKLOADS } from '../kinds.ts'
 import { selectorText } from '../labels.ts'
 import { workloadsWith } from '../sources.ts'
+import { elapsed, MINUTE } from '../time.ts'
 
 type Autoscaler = Served<HorizontalPodAutoscaler>
 
 const CANNOT_SCALE: Health = { label: 'Cannot scale', level: 'warning' }
+/** Pods have no metrics unless they run, and have run for a while. */
+const NO_SAMPLES = /no metrics returned|did not receive metrics/
+const FIRST_SAMPLES = 2 * MINUTE
 
 export function autoscalerFindings(facts: Facts): Finding[] {
   const byTarget = groupBy(facts.all(AUTOSCALERS), (autoscaler) => keyOf(targetOf(autoscaler)))
@@ -43,6 +48,9 @@ export function autoscalerFindings(facts: Facts): Finding[] {
       return { ...found(autoscaler, CANNOT_SCALE, { text }), parts: rivals.map(refOf) }
     }
     if (!isUnwell(health)) return []
+    const since = conditionOf(autoscaler, 'ScalingActive')?.lastTransitionTime
+    if (NO_SAMPLES.test(reason) && elapsed(since, facts.now) < FIRST_SAMPLES)
+      return consequence(autoscaler, [target])
     const evidence = [reason.replace('the HPA was unable to compute the replica count: ', '')]
     return found(autoscaler, health, {
       ...obstacle(autoscaler, health.label, reason, facts),
@@ -68,9 +76,7 @@ function obstacle(autoscaler: Autoscaler, label: string, reason: string, facts: 
       (resource ?? containerResource)?.name ?? (pods ?? object ?? external)?.metric.name,
   )
   const text = `it can't get its metric ${names.join(', ')} for ${nameOf(target)}`
-  // Pods that don't run have no metrics.
-  if (/no metrics returned|did not receive metrics/.test(reason))
-    return { text, culprits: [target] }
+  if (NO_SAMPLES.test(reason)) return { text, culprits: [target] }
   // With no metrics API, all autoscalers have one fault.
   const group = /(?:custom\.|external\.)?metrics\.k8s\.io/.exec(reason)?.[0]
   if (!group) return { text }

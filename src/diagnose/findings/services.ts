@@ -1,4 +1,5 @@
 import type { KubeObject } from '../../kubectl/object.ts'
+import { without } from '../../text/json.ts'
 import { symptom } from '../causes/pod.ts'
 import {
   danglingAlias,
@@ -16,6 +17,7 @@ import { hasLabels, type Labels, pairsOf } from '../labels.ts'
 import { asSource, type Source, workloadsWith } from '../sources.ts'
 
 const NO_ENDPOINTS: Health = { label: 'No endpoints', level: 'critical' }
+const SPARE_ROLE = /role=(?:replica|standby|secondary|follower|slave)$/i
 /** With more strays than this, one list of the namespace is cheaper than a search for each. */
 const MOST_SEARCHES = 5
 
@@ -41,8 +43,7 @@ function backendFinding(service: Service, facts: Facts): Finding | undefined {
   const sources = workloads.length > 0 ? workloads : podsOf(service, facts)?.map(asSource)
   if (!sources) return undefined
   if (sources.length === 0) {
-    // Operators keep Services for roles that no pod has at the moment.
-    if (controllerOf(service)) return undefined
+    if (isForVacantRole(service, facts)) return undefined
     return {
       ref: refOf(service),
       object: service,
@@ -65,6 +66,15 @@ function backendFinding(service: Service, facts: Facts): Finding | undefined {
   )
     return undefined
   return found(service, { label: 'Wrong port', level: unknownName ? 'critical' : 'warning' }, cause)
+}
+
+/** Operators keep Services for roles that no pod has at the moment, as do the charts of databases. */
+function isForVacantRole(service: Service, facts: Facts): boolean {
+  if (controllerOf(service)) return true
+  const selector = selectorOf(service) ?? {}
+  const role = Object.keys(selector).find((key) => SPARE_ROLE.test(`${key}=${selector[key]}`))
+  const rest = role && (without(selector, [role]) as Labels)
+  return !!rest && workloadsWith(rest, service.metadata.namespace, facts).length > 0
 }
 
 function balancerFinding(service: Service, facts: Facts): Finding | undefined {

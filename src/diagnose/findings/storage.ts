@@ -16,7 +16,8 @@ type Claim = Served<PersistentVolumeClaim>
 export function storageFindings(facts: Facts): Finding[] {
   const claims = facts.all(CLAIMS).flatMap((claim) => {
     const health = healthOf(claim, facts.now)
-    if (claim.metadata.deletionTimestamp || !isUnwell(health)) return []
+    if (claim.metadata.deletionTimestamp) return []
+    if (!isUnwell(health)) return failedResize(claim, facts) ?? []
     if (claim.status?.phase === 'Pending' && isOnItsWay(claim, facts)) return []
     return {
       ref: refOf(claim),
@@ -27,6 +28,20 @@ export function storageFindings(facts: Facts): Finding[] {
   })
   const volumes = facts.all(VOLUMES).filter(({ status }) => status?.phase === 'Failed')
   return [...claims, ...volumes.map((it) => found(it, healthOf(it, facts.now), symptom(it, facts)))]
+}
+
+/** Many drivers tell of this only in events, while the claim says that it is resizing. */
+function failedResize(claim: Claim, facts: Facts): Finding | undefined {
+  const isResizing = claim.status?.conditions?.some(({ type }) => type.includes('Resiz'))
+  const failure =
+    isResizing && facts.warnings(claim).find(({ reason }) => reason?.endsWith('ResizeFailed'))
+  if (!failure) return undefined
+  const text = `its volume can't grow to ${claim.spec?.resources?.requests?.['storage']}`
+  return found(
+    claim,
+    { label: 'Resize failed', level: 'warning' },
+    { text, evidence: [failure.message] },
+  )
 }
 
 export function isBeingProvisioned(ref: Ref, facts: Facts): boolean {

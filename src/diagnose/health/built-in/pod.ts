@@ -1,7 +1,7 @@
 import type { ContainerStateTerminated, ContainerStatus, Pod } from 'kubernetes-types/core/v1.d.ts'
+import { elapsed, isOverdue, MINUTE } from '../../time.ts'
 import { conditionOf, conditionWith, explain } from '../conditions.ts'
 import { type Health, health } from '../health.ts'
-import { elapsed, isOverdue, MINUTE } from '../../time.ts'
 
 const STARTING = new Set(['ContainerCreating', 'PodInitializing'])
 /** The kubelet forgets its back-off once a container has run for this long. */
@@ -79,11 +79,19 @@ function runningHealth(pod: Pod): Health {
   return health('warning', 'Not ready', names ? `container ${names}` : explain(ready))
 }
 
+/** The scheduler goes on to say, at length, that preemption wouldn't help. */
+export function schedulerWords(message: string): string {
+  return message.replace(
+    /\.? *(?:no new claims to deallocate, )?preemption: .*|(?<=not found)\. not found/s,
+    '',
+  )
+}
+
 function pendingHealth(pod: Pod, now: number): Health {
   const unscheduled = conditionWith(pod, 'PodScheduled', 'False')
   const { initContainerStatuses = [], containerStatuses = [], startTime } = pod.status ?? {}
   if (unscheduled || initContainerStatuses.length + containerStatuses.length === 0)
-    return health('warning', 'Pending', explain(unscheduled))
+    return health('warning', 'Pending', unscheduled && schedulerWords(explain(unscheduled) ?? ''))
 
   const isStuck = isOverdue(startTime ?? pod.metadata?.creationTimestamp, now)
   const level = isStuck ? 'warning' : 'progressing'

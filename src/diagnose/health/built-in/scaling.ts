@@ -11,7 +11,8 @@ export function autoscalerHealth(autoscaler: HorizontalPodAutoscaler): Health {
   if (stopped) return health('warning', 'Cannot scale', explain(stopped))
 
   const limited = conditionWith(autoscaler, 'ScalingLimited', 'True')
-  if (limited?.reason === 'TooManyReplicas')
+  const isPinned = autoscaler.spec?.maxReplicas === (autoscaler.spec?.minReplicas ?? 1)
+  if (limited?.reason === 'TooManyReplicas' && !isPinned)
     return health('warning', 'At maximum', explain(limited))
   return autoscaler.status?.conditions?.length || autoscaler.status?.currentReplicas
     ? health('healthy', 'Active')
