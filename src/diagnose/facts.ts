@@ -8,7 +8,7 @@ import { createdAt } from './time.ts'
 /** The objects that were listed at the outset, by kind. A kind that couldn't be listed is absent. */
 export type Survey = Map<string, KubeObject[]>
 
-export interface Query {
+interface Query {
   namespace?: string | undefined
   labelSelector?: string
   fieldSelector?: string

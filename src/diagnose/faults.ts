@@ -24,7 +24,8 @@ export function faultsOf(findings: Finding[], facts: Facts): Fault[] {
   const links: Links = new Map()
   for (const finding of findings) {
     const cause = facts.withoutAsking((known) => finding.explain(known))
-    if (!links.has(keyOf(finding.ref))) links.set(keyOf(finding.ref), { finding, cause })
+    const key = keyOf(finding.ref)
+    if (links.get(key)?.finding.isConsequence ?? !links.has(key)) links.set(key, { finding, cause })
   }
   blameCulprits(links)
   addSharedCulprits(links, facts)

@@ -15,6 +15,9 @@ const NO_ANSWER = /timed? ?out|deadline exceeded|EAI_AGAIN|Temporary failure in 
 /** The resolver gave no answer, as opposed to "no such name". */
 const NO_RESOLVER =
   /lookup \S+ on \S+:53: (?!no such host)|EAI_AGAIN|Temporary failure in name resolution/
+/** An address that was dialled, other than the pod's own. A file and its line look much the same. */
+const OUTSIDE =
+  /(?:dial tcp|E(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH)|[Cc]onnect(?:ion)? to) (?!127\.|0\.)((?:[\w-]+\.)+\w+:\d+)/
 const HOST = /[a-z\d][a-z\d.-]*/g
 
 /** How many endpoints of a Service take traffic. */
@@ -32,7 +35,7 @@ export function readyEndpoints(
   return endpoints && new Set(endpoints.map((it) => it.targetRef?.uid ?? it.addresses[0])).size
 }
 
-/** Follows a failed connection in the evidence: to a Service with no endpoints, or a policy in the way. */
+/** Follows a failed connection in the evidence: to a Service with no endpoints, a policy in the way, or another host. */
 export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
   if (!cause.isFromLog) return cause
   const lines = (cause.evidence ?? []).flatMap((line) =>
@@ -47,7 +50,9 @@ export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
     const text = `${cause.text}; Service ${down.metadata.name}, which it calls, has no ready endpoints`
     return { ...cause, text, culprits: [refOf(down)] }
   }
-  if (!lines.some((line) => NO_ANSWER.test(line))) return cause
+  const host = called.length === 0 && OUTSIDE.exec(lines.join('\n'))?.[1]
+  const traced = host ? { ...cause, culprits: [{ kind: 'Host', name: host }] } : cause
+  if (!lines.some((line) => NO_ANSWER.test(line))) return traced
 
   const limits = [
     policiesOn('Egress', pod.metadata.labels, pod.metadata.namespace, facts).map(
@@ -61,7 +66,7 @@ export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
       )
     }),
   ].flat()
-  return limits.length > 0 ? { ...cause, text: `${cause.text}; ${some(limits, 2)}` } : cause
+  return limits.length > 0 ? { ...cause, text: `${cause.text}; ${some(limits, 2)}` } : traced
 }
 
 /** The Services of other pods that a line names as a host, or by their address. */

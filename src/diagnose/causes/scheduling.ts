@@ -70,18 +70,17 @@ function claimCause(pod: Pod, message: string): Cause | undefined {
 function closedPool(spec: PodSpec, facts: Facts): Cause | undefined {
   const terms = termsOf(requiredBy(spec))
   const nodes = facts.namespace ? (facts.list(NODES) ?? []) : facts.all(NODES)
-  const pool = nodes
-    .filter(
-      ({ metadata: { labels } }) =>
-        hasLabels(labels, spec.nodeSelector ?? {}) &&
-        (terms.length === 0 || terms.some((term) => selects(term, labels))),
-    )
-    .map((node) => ({ node, health: healthOf(node, facts.now) }))
-  if (pool.length === 0 || !pool.every(({ health }) => isUnwell(health))) return undefined
-  const states = pool.map(({ node, health }) => `${node.metadata.name} (${health.label})`)
+  const pool = nodes.filter(
+    ({ metadata: { labels } }) =>
+      hasLabels(labels, spec.nodeSelector ?? {}) &&
+      (terms.length === 0 || terms.some((term) => selects(term, labels))),
+  )
+  if (pool.length === 0 || !pool.every((node) => isUnwell(healthOf(node, facts.now))))
+    return undefined
+  const states = pool.map((node) => `${node.metadata.name} (${healthOf(node, facts.now).label})`)
   return {
     text: `its pod can run only on nodes that take none: ${some(states, 3)}`,
-    culprits: pool.map(({ node }) => refOf(node)),
+    culprits: pool.map(refOf),
   }
 }
 

@@ -14,7 +14,7 @@ import { serviceFindings } from './services.ts'
 import { storageFindings } from './storage.ts'
 import { otherPodFindings, workloadFindings } from './workloads.ts'
 
-/** Of two findings about one object, the earlier stands. */
+/** Of two findings about one object, the earlier stands, unless it is a mere consequence. */
 const RULES: ((facts: Facts) => Finding[])[] = [
   nodeFindings,
   deletionFindings,
@@ -24,8 +24,8 @@ const RULES: ((facts: Facts) => Finding[])[] = [
   otherPodFindings,
   storageFindings,
   serviceFindings,
-  rivalIngressFindings,
   routeFindings,
+  rivalIngressFindings,
   autoscalerFindings,
   budgetFindings,
   webhookFindings,

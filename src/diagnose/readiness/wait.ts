@@ -24,7 +24,7 @@ export interface Readiness {
   problem: Problem | undefined
 }
 
-export interface Waiting {
+interface Waiting {
   /** When to give up, by `Date.now()`. */
   until: number
   hide: Hide
