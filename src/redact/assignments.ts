@@ -3,7 +3,14 @@ import { HIDDEN } from './secrets.ts'
 
 // It begins at the name's ending and looks back for the rest, which keeps a long text quick.
 const NAME = String.raw`(?:${ENDING})(?<=(?:(?<opening>^[ \t-]{0,80})|)(?<![\w.-])(?<name>[\w.-]{1,80}))`
-const JOINT = String.raw`\\?["']?[ \t]{0,20}(?:=>|[:=])[ \t]{0,20}|(?<=--[\w-]{1,80}|^requirepass) (?!-)|(?<=<[\w.-]{1,80})>(?=[^<\n]{1,200}</)`
+const COLOUR = String.raw`(?:\x1b\[[\d;]{0,12}m)?`
+const JOINT = [
+  String.raw`${COLOUR}\\?["']?[ \t]{0,20}(?:=>|:=|[:=])[ \t]{0,20}${COLOUR}`,
+  // A flag, Redis's settings, a Dockerfile, and SQL's `PASSWORD 'x'`.
+  String.raw`(?<=--[\w-]{1,80}|^requirepass|^ENV \w{1,80}) (?!-)|(?<=(?:with|encrypted|login) password) (?=')`,
+  // XML, as an element or as a property.
+  String.raw`(?<=<[\w.-]{1,80})>(?=[^<\n]{1,200}</)|" value=`,
+].join('|')
 const ASSIGNMENT = new RegExp(`${NAME}(?<joint>${JOINT})`, 'gim')
 
 const QUOTED =
@@ -41,6 +48,8 @@ function isOtherText({ 0: found, input, index, groups = {} }: RegExpExecArray): 
   // The image `acme/reset-password:1.4`, or the host `auth-token:8080`.
   if (joint === ':')
     return input[end - name.length - 2] === '/' || (name.includes('-') && goesOnWith(PORT))
+  // The kubelet's `failed for volume "api-token" : secret "api" not found`.
+  if (joint === '" : ') return goesOnWith(COMPLAINT)
   if (joint !== ': ') return false
   // "invalid token: signature mismatch", and Go's "--- PASS: TestLogin".
   const isNoun = opening === undefined && /^(?:token|credentials?)$/i.test(name)
