@@ -6,8 +6,8 @@ import { shellLine } from '../text/shell.ts'
 export interface Change {
   /** `Scale Deployment cart to 3 replicas` */
   title: string
-  /** `Scaled cart to 3 replicas`, from each object as its write left it. */
-  done(results: (KubeObject | undefined)[]): string
+  /** `Scaled cart to 3 replicas`, from the steps that had something to write. */
+  done(written: Written[]): string
   /** `cart already runs 3 replicas`, for when the dry run finds nothing to change. */
   already?: string
   command: string
@@ -15,6 +15,12 @@ export interface Change {
   manifest?: string
   notes?: string[]
   steps: Step[]
+}
+
+export interface Written {
+  target: Target
+  /** As the write left it. A deletion that is complete leaves none. */
+  object: KubeObject | undefined
 }
 
 /** What a change does to one object. */
@@ -45,6 +51,11 @@ export function requestOf(action: Action): unknown {
 /** `Deployment cart` */
 export function titled({ kind, name }: Target): string {
   return `${kind.kind} ${name}`
+}
+
+/** Says which of several objects a text is about. After a colon, `db-password` would hide a word. */
+export function about(target: Target, text: string): string {
+  return `[${titled(target)}] ${text}`
 }
 
 /** `deployment/cart`, as a person would write it for kubectl. */

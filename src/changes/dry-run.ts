@@ -87,7 +87,14 @@ function ask(sending: Sending, step: Step, live: KubeObject | undefined): Promis
         )
       })
     case 'patch':
-      return sendDryRun(sending, step)
+      return sendDryRun(sending, step).catch((error: unknown) => {
+        // This is all that the server says of a JSON patch that doesn't fit its object.
+        if (!failedAs(error, 'Invalid') || !error.message.endsWith('an error in our request'))
+          throw error
+        throw new Failure(
+          "an operation's path isn't in the object, or a test failed. Read the object: only add makes a field, and only where its parent exists",
+        )
+      })
     case 'delete':
       return sendDryRun(sending, { ...step, uid: live?.metadata.uid ?? '' })
   }

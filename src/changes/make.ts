@@ -1,12 +1,11 @@
 // After a yes: recheck, record, write, record.
 import type { Cluster } from '../kubectl/clusters.ts'
-import type { KubeObject } from '../kubectl/object.ts'
 import { hideCredentials } from '../redact/credentials.ts'
 import { type Activity, recordActivity } from '../store/activity.ts'
 import { Failure, messageOf } from '../text/failure.ts'
 import { sentence } from '../text/words.ts'
 import type { Card, Outcome } from './card.ts'
-import { type Change, titled } from './change.ts'
+import { type Change, titled, type Written } from './change.ts'
 import { ChangedMeanwhile, recheck } from './recheck.ts'
 import { withoutSecrets } from './show.ts'
 import { inTurn, type Trial } from './trial.ts'
@@ -26,7 +25,7 @@ export interface Plan {
 type Approver = NonNullable<Activity['approvedBy']>
 
 export async function make(plan: Plan, approvedBy: Approver): Promise<Outcome> {
-  const results: (KubeObject | undefined)[] = []
+  const written: Written[] = []
   const permitted = async (): Promise<Cluster> => {
     const cluster = await plan.permitted()
     if (approvedBy === 'person' || cluster.policy === 'allow') return cluster
@@ -48,10 +47,11 @@ export async function make(plan: Plan, approvedBy: Approver): Promise<Outcome> {
         `Lumovi can't write its activity log, and changes nothing unrecorded (${messageOf(error)})`,
       )
     })
-    for (const trial of trials) results.push(await writeStep(permitted, trial))
-    outcome = { type: 'made', approvedBy, done: plan.change.done(results), remarks: plan.remarks }
+    for (const trial of trials)
+      written.push({ target: trial.step.target, object: await writeStep(permitted, trial) })
+    outcome = { type: 'made', approvedBy, done: plan.change.done(written), remarks: plan.remarks }
   } catch (error) {
-    outcome = notMade(plan, error, results.length)
+    outcome = notMade(plan, error, written.length)
   }
 
   // If this fails, the log shows a start with no outcome, which reads as unknown.
@@ -104,7 +104,7 @@ function notMade(
   if (made > 0)
     return {
       type: 'failed',
-      why: `${change.title} stopped at ${names[made]}: ${cause}${progress(made)}`,
+      why: `${change.title} stopped at ${names[made]} (${messageOf(error)}).${progress(made)}`,
     }
   return {
     type: 'failed',

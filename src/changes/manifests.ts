@@ -6,9 +6,9 @@ import { writeYaml } from '../text/write-yaml.ts'
 import { settable } from './diff.ts'
 import { readDocuments } from './documents.ts'
 
-/** The objects in a text, as documents or in a List. They aren't checked yet. */
+/** The objects in a text: its documents, or the items of a list. They aren't checked yet. */
 export function objectsIn(text: string): unknown[] {
-  return readDocuments(text, 'The manifest').flatMap((document) => {
+  return documentsIn(text).flatMap((document) => {
     const items = valueAt(document, ['items'])
     return Array.isArray(items) && String(valueAt(document, ['kind'])).endsWith('List')
       ? items
@@ -16,19 +16,34 @@ export function objectsIn(text: string): unknown[] {
   })
 }
 
+/** Models often pass `manifests` as a list, with each manifest a text of its own. */
+function documentsIn(text: string): unknown[] {
+  const documents = readDocuments(text, 'The manifest')
+  const texts = documents.flat()
+  const isListOfTexts =
+    documents.every(Array.isArray) && texts.every((item) => typeof item === 'string')
+  return isListOfTexts ? readDocuments(texts.join('\n---\n'), 'The manifest') : documents
+}
+
 /** An object ready to apply, without what a diff would leave out, such as a pasted status. */
 export function manifestOf(object: unknown): KubeObject {
   const needed = [['apiVersion'], ['kind'], ['metadata', 'name']].map((path) =>
     valueAt(object, path),
   )
-  if (!needed.every((value) => typeof value === 'string' && value !== '')) {
-    const hint = valueAt(object, ['metadata', 'generateName'])
-      ? " generateName can't be applied: give a name."
-      : ''
-    throw new Failure(`A manifest needs apiVersion, kind and metadata.name.${hint}`)
-  }
+  if (!needed.every((value) => typeof value === 'string' && value !== ''))
+    throw new Failure(`A manifest needs apiVersion, kind and metadata.name.${nameHint(object)}`)
   const manifest = settable(object as KubeObject)
+  // kubectl takes anything with items for a List, and would apply those, whatever they are.
+  if ('items' in manifest)
+    throw new Failure('Only a List can have items at its top: give each object as a document.')
   return isSecret(manifest) ? withDataOnly(manifest) : manifest
+}
+
+function nameHint(object: unknown): string {
+  if (valueAt(object, ['metadata', 'generateName']))
+    return " generateName can't be applied: give a name."
+  const name = valueAt(object, ['metadata', 'name']) ?? ''
+  return typeof name === 'string' ? '' : ' A name that reads as a number or a yes needs quotes.'
 }
 
 /** `stringData` would take keys over from their managers with no conflict, and so no warning. */

@@ -5,7 +5,7 @@ import { readSettings } from '../store/settings.ts'
 import { Failure, messageOf } from '../text/failure.ts'
 import { sentence } from '../text/words.ts'
 import type { Card, Outcome } from './card.ts'
-import { type Change, type Step, titled } from './change.ts'
+import { about, type Change, type Step } from './change.ts'
 import { readLive } from './dry-run.ts'
 import { make, type Plan, record } from './make.ts'
 import { checkIsNotNever, stillPermitted } from './permission.ts'
@@ -29,12 +29,19 @@ export interface Asked {
 
 const underWay = new Set<Promise<unknown>>()
 
+export async function describe(request: Request): Promise<Change> {
+  if (!request.readOnly) checkIsNotNever(request.cluster)
+  return request.describe(request.cluster)
+}
+
 /** Starts a change on its way. It gives a sentence instead if there is nothing to change. */
-export async function propose(request: Request, waiting: WaitingList): Promise<Asked | string> {
+export async function propose(
+  request: Request,
+  change: Change,
+  waiting: WaitingList,
+): Promise<Asked | string> {
   const { cluster, readOnly, signal } = request
-  if (!readOnly) checkIsNotNever(cluster)
   waiting.checkRoom()
-  const change = await request.describe(cluster)
   const permitted = (): Promise<Cluster> => stillPermitted(cluster, readOnly)
   const wouldNotWork = (error: unknown): never => {
     throw new Failure(`${change.title} wouldn't work: ${sentence(messageOf(error))}`)
@@ -83,9 +90,7 @@ async function firstTrial(cluster: Cluster, step: Step, change: Change): Promise
   try {
     return await inTurn(cluster, async () => tryStep(cluster, step, await readLive(cluster, step)))
   } catch (error) {
-    throw change.steps.length > 1
-      ? new Failure(`${titled(step.target)}: ${messageOf(error)}`)
-      : error
+    throw change.steps.length > 1 ? new Failure(about(step.target, messageOf(error))) : error
   }
 }
 

@@ -1,4 +1,6 @@
-import { type Asked, propose, type Request } from './pipeline.ts'
+import { isDeepStrictEqual } from 'node:util'
+import { type Change, requestOf } from './change.ts'
+import { type Asked, describe, propose, type Request } from './pipeline.ts'
 import type { WaitingList } from './waiting.ts'
 
 /** How long an outcome is kept after its change would have expired, in parts of its time to wait. */
@@ -8,17 +10,26 @@ const LEAST_GRACE_MS = 5000
 /** One connection's changes. No other connection can wait for them, or withdraw them. */
 export class Requests {
   readonly #waiting: WaitingList
-  readonly #open = new Map<string, Promise<Asked | string>>()
+  readonly #open = new Map<unknown, Promise<Asked | string>>()
   readonly #known = new Map<string, Pending>()
 
   constructor(waiting: WaitingList) {
     this.#waiting = waiting
   }
 
-  /** A request with the `key` of one that hasn't ended joins it: one prompt, and one write. */
+  /**
+   * A request joins one that hasn't ended if it has the same `key`, or comes to the same change in
+   * other words: one prompt, and one write.
+   */
   async ask(key: string, request: Request): Promise<Pending | string> {
-    const proposed = this.#open.get(key) ?? this.#propose(key, request)
-    const asked = await proposed
+    const asked = await this.#once(key, async () => {
+      const change = await describe(request)
+      return this.#once([request.cluster.name, essenceOf(change)], async () => {
+        const proposed = await propose(request, change, this.#waiting)
+        if (typeof proposed !== 'string') void this.#keep(proposed)
+        return proposed
+      })
+    })
     return typeof asked === 'string' ? asked : pendingOf(asked)
   }
 
@@ -30,12 +41,13 @@ export class Requests {
     for (const id of this.#known.keys()) this.#waiting.withdraw(id)
   }
 
-  #propose(key: string, request: Request): Promise<Asked | string> {
-    const proposed = propose(request, this.#waiting)
+  #once(key: unknown, start: () => Promise<Asked | string>): Promise<Asked | string> {
+    for (const [known, open] of this.#open) if (isDeepStrictEqual(known, key)) return open
+    const proposed = start()
     this.#open.set(key, proposed)
     const close = (): void => void this.#open.delete(key)
     proposed
-      .then((asked) => (typeof asked === 'string' ? undefined : this.#keep(asked)))
+      .then((asked) => (typeof asked === 'string' ? undefined : asked.outcome))
       .then(close, close)
     return proposed
   }
@@ -47,6 +59,15 @@ export class Requests {
     await asked.outcome
     setTimeout(forget, Math.max(0, expiresAt - Date.now()) + grace, this.#known, id).unref()
   }
+}
+
+/** A routine change is all in its title: the time in a restart's patch is new for each request. */
+function essenceOf({ title, steps }: Change): unknown {
+  const requests = steps.map((step) => [
+    step.target,
+    step.type === 'patch' && step.isRoutine ? undefined : requestOf(step),
+  ])
+  return [title, requests]
 }
 
 /** A change as its assistant knows it. Its diff isn't kept once it has ended. */

@@ -3,7 +3,7 @@ import { managedBy } from '../diagnose/managed-by.ts'
 import type { Cluster } from '../kubectl/clusters.ts'
 import { hideValues, isSecret, secretValues } from '../redact/secrets.ts'
 import type { Card, ObjectDiff } from './card.ts'
-import { type Change, titled } from './change.ts'
+import { about, type Change } from './change.ts'
 import { needsTypedName } from './deletion/typed-name.ts'
 import { hunksOf } from './hunks.ts'
 import { hiddenDifferences } from './secrets.ts'
@@ -81,8 +81,6 @@ function sources(trials: Trial[]): string[] {
 /** Among several objects, each sentence says which one it is about. */
 function gathered(trials: Trial[], sentences: (trial: Trial) => string[]): string[] {
   return trials.flatMap((trial) =>
-    sentences(trial).map((text) =>
-      trials.length > 1 ? `${titled(trial.step.target)}: ${text}` : text,
-    ),
+    sentences(trial).map((text) => (trials.length > 1 ? about(trial.step.target, text) : text)),
   )
 }

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events'
 import { Failure } from '../text/failure.ts'
 import type { Card, Outcome, Verdict } from './card.ts'
 
-export const MOST_WAITING = 100
+const MOST_WAITING = 100
 
 /** How a wait ends. */
 export type Decision = Verdict | { type: 'expire' } | { type: 'withdraw' }

@@ -3,8 +3,10 @@ import { Failure, messageOf } from './failure.ts'
 import { parseJson } from './json.ts'
 import { plainValue } from './yaml-scalars.ts'
 
-export const MAX_DEPTH = 100
+const MAX_DEPTH = 100
 const MAX_ALIASES = 1000
+/** Between the objects that jq prints in a row. Inside one JSON value, this can't occur. */
+const NEXT_OBJECT = /(?<=\})[ \t\r]*\n\s*(?=\{)/
 
 /**
  * The documents in a YAML or JSON text, as kubectl would read them, without the empty ones.
@@ -20,7 +22,7 @@ export function readYaml(source: string, what: string): unknown[] {
 /** JSON is YAML too, but its own parser is a hundred times faster. */
 function asJson(text: string): unknown[] | undefined {
   try {
-    return [parseJson(text)]
+    return text.split(NEXT_OBJECT).map(parseJson)
   } catch {
     return undefined
   }

@@ -199,7 +199,7 @@ test('a write that fails stops the rest, and says exactly what was made', async 
   const { text } = await approve()
   assert.match(
     text,
-    /stopped at ConfigMap y: .* Made: ConfigMap x\. Not made: ConfigMap y, ConfigMap z\.$/,
+    /stopped at ConfigMap y \(.*\)\. Made: ConfigMap x\. Not made: ConfigMap y, ConfigMap z\.$/,
   )
   assert.equal(
     [

@@ -5,11 +5,13 @@ import {
   apply,
   changing,
   configMap,
+  customKind,
   deployment,
   find,
   freshNamespace,
   get,
   isWrite,
+  manifest,
   patch,
   startRelay,
 } from '../support/index.ts'
@@ -67,6 +69,36 @@ test("someone else's scaling during the dry run isn't told as nothing to change"
   })
   assert.match(text, 'changed after it was shown')
   assert.is((await get('Deployment', 'cart', namespace)).spec.replicas, 1)
+})
+
+test('a read-only cluster is sent no dry run', async () => {
+  lumovi.home.writeSettings({ clusters: { demo: { changes: 'read-only' } } })
+  const seen = relay.requests.length
+  await lumovi.refusal('apply_manifest', manifest(configMap('untried', namespace, {})))
+  assert.equal(
+    relay.requests.slice(seen).filter(({ method }) => method !== 'GET'),
+    [],
+  )
+})
+
+test('a change asks if Allow is taken back during its dry run', async () => {
+  void relay.before(/^PATCH .*dryRun/, () => lumovi.home.writeSettings({}))
+  await lumovi.preview('apply_manifest', manifest(configMap('asked', namespace, {})))
+  assert.not(await find('ConfigMap', 'asked', namespace))
+})
+
+test("a value that the server can't test is still not overwritten unseen", async () => {
+  const widget = await customKind()
+  await apply(widget.object('nulls', { list: [null, 1] }), namespace, 'kubectl')
+  void relay.before(isWrite, () => patch(widget.name, 'nulls', namespace, { spec: { list: [3] } }))
+  const { text } = await lumovi.request('patch_resource', {
+    kind: widget.name,
+    name: 'nulls',
+    namespace,
+    patch: 'spec: { list: [2] }',
+  })
+  assert.match(text, 'changed after it was shown')
+  assert.equal((await get(widget.name, 'nulls', namespace)).spec.list, [3])
 })
 
 test.run()

@@ -5,7 +5,9 @@ import {
   apply,
   changing,
   configMap,
+  customKind,
   deployment,
+  find,
   freshNamespace,
   get,
   kubectl,
@@ -13,7 +15,6 @@ import {
   manifest,
   rolledOut,
 } from '../support/index.ts'
-import { customKind } from '../support/custom-kind.ts'
 
 const namespace = await freshNamespace()
 const widget = await customKind()
@@ -136,6 +137,32 @@ test('a manifest that is not one whole object is refused, naming the cause', asy
     'spce',
   )
   assert.is(await count(), before)
+})
+
+test('an object with items, which kubectl would apply in its place, is refused', async () => {
+  const outer = { ...configMap('outer', namespace, {}), items: [configMap('inner', namespace, {})] }
+  assert.match(await refusal(JSON.stringify(outer)), 'Only a List can have items')
+  assert.not(await find('ConfigMap', 'inner', namespace))
+})
+
+test('several manifests may come as a list of texts, or as JSON objects in a row', async () => {
+  const row = ['row-1', 'row-2'].map((name) =>
+    JSON.stringify(configMap(name, namespace, {}), null, 2),
+  )
+  for (const manifests of [[head('text-1'), head('text-2')], row.join('\r\n')])
+    await lumovi.request('apply_manifests', { manifests })
+  for (const name of ['text-1', 'text-2', 'row-1', 'row-2'])
+    assert.ok(await find('ConfigMap', name, namespace), name)
+})
+
+test('among several manifests, a refusal says which one it is about', async () => {
+  const second = (text) =>
+    lumovi.refusal('apply_manifests', { manifests: `${head('a')}---\n${text}` })
+  assert.match(await second(head('404')), /^Object 2: .* needs quotes/)
+  assert.match(
+    await second(`${head('db-password')}data: { a b: c }`),
+    '[ConfigMap db-password] The ConfigMap',
+  )
 })
 
 test('a manifest past a limit is refused, naming the limit', async () => {

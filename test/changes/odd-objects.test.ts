@@ -1,11 +1,11 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { customKind } from '../support/custom-kind.ts'
 import {
   ALLOW,
   changing,
   configMap,
   create,
+  customKind,
   deployment,
   diffOf,
   freshNamespace,

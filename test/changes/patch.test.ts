@@ -1,17 +1,17 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { customKind } from '../support/custom-kind.ts'
 import {
   apply,
   changing,
   configMap,
-  deployment,
+  customKind,
   diffOf,
   freshNamespace,
   get,
+  history,
+  noticed,
   patch,
   remove,
-  eventually,
 } from '../support/index.ts'
 
 const namespace = await freshNamespace()
@@ -21,29 +21,8 @@ const image = (tag) => `registry.example.com/app:${tag}`
 const container = async (kind, name) =>
   (await get(kind, name, namespace)).spec.template.spec.containers[0]
 
-/** Waits until the controller has recorded the latest template as a revision. */
-const noticed = (kind, name) =>
-  eventually(async () => {
-    const { metadata, status } = await get(kind, name, namespace)
-    return status.observedGeneration === metadata.generation
-  })
-
-/** Rolls a workload out once for each container given. */
-async function history(kind, name, ...containers) {
-  for (const each of containers) {
-    const { spec, ...object } = deployment(name, each)
-    await apply(
-      { ...object, kind, spec: { ...spec, replicas: kind === 'DaemonSet' ? undefined : 1 } },
-      namespace,
-      'kubectl',
-    )
-    await noticed(kind, name)
-  }
-  return { kind, name, namespace }
-}
-
 test('a strategic patch changes one field of one container, and shows its path', async () => {
-  const target = await history('Deployment', 'api', {
+  const target = await history('Deployment', 'api', namespace, {
     image: image(1),
     ports: [{ containerPort: 80 }],
   })
@@ -110,9 +89,9 @@ test('a patch that is misspelt, misshapen or aimed at what no diff shows is refu
 for (const kind of ['Deployment', 'StatefulSet', 'DaemonSet']) {
   test(`a ${kind} rolls back past a restart, to the revision that differs`, async () => {
     const name = kind.toLowerCase()
-    const target = await history(kind, name, { image: image(1) }, { image: image(2) })
+    const target = await history(kind, name, namespace, { image: image(1) }, { image: image(2) })
     await lumovi.make('restart', target)
-    await noticed(kind, name)
+    await noticed(kind, name, namespace)
 
     const { card, text } = await lumovi.make('rollback', target)
     assert.match(
@@ -129,7 +108,7 @@ for (const kind of ['Deployment', 'StatefulSet', 'DaemonSet']) {
 }
 
 test('an unknown revision is answered with those that there are', async () => {
-  const target = await history('Deployment', 'young', { image: image(1) })
+  const target = await history('Deployment', 'young', namespace, { image: image(1) })
   assert.match(
     await lumovi.refusal('rollback', { ...target, revision: 7 }),
     /no revision 7\. Its revisions are: 1: \S+app:1, \w+ old/,
@@ -146,6 +125,7 @@ test('a rollback warns of a ConfigMap that is gone, and is not made after a newe
   const target = await history(
     'Deployment',
     'moved',
+    namespace,
     { image: image(1), envFrom: [{ configMapRef: { name: 'old-config' } }] },
     { image: image(2) },
   )
@@ -157,6 +137,27 @@ test('a rollback warns of a ConfigMap that is gone, and is not made after a newe
   ])
   assert.match((await approve()).text, 'changed after it was shown')
   assert.is((await container('Deployment', 'moved')).image, image(3))
+})
+
+test("a JSON patch that doesn't fit its object says what to look for", async () => {
+  await apply(configMap('plain', namespace, { a: '1' }))
+  const text = '[{ op: add, path: /metadata/labels/team, value: shop }]'
+  assert.match(
+    await lumovi.refusal('patch_resource', { kind: 'cm', name: 'plain', namespace, patch: text }),
+    "path isn't in the object",
+  )
+})
+
+test('a custom object that leaves its replicas out can be scaled', async () => {
+  await apply(widget.object('unset', { size: 's' }), namespace)
+  const { card } = await lumovi.make('scale', {
+    kind: widget.name,
+    name: 'unset',
+    namespace,
+    replicas: 2,
+  })
+  assert.is(diffOf(card), 'spec:\n+ replicas: 2')
+  assert.equal((await get(widget.name, 'unset', namespace)).spec, { replicas: 2, size: 's' })
 })
 
 test.run()

@@ -5,12 +5,12 @@ import { diffObjects } from '../../src/changes/diff.ts'
 import { guardedPatch } from '../../src/changes/guarded-patch.ts'
 import { hunksOf } from '../../src/changes/hunks.ts'
 import { writeJson } from '../../src/text/json.ts'
-import { customKind } from '../support/custom-kind.ts'
 import {
   ALLOW,
   changing,
   configMap,
   create,
+  customKind,
   eventually,
   find,
   freshNamespace,

@@ -1,5 +1,3 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import {
@@ -7,22 +5,16 @@ import {
   apply,
   changing,
   configMap,
+  definition,
   deployment,
-  diffOf,
   freshNamespace,
-  get,
-  helm,
   manifest,
-  rolledOut,
-  scratchFolder,
   unique,
 } from '../support/index.ts'
 
 // Under Allow, so that each card shown here proves that its warning makes Allow ask.
 const namespace = await freshNamespace()
 const lumovi = await changing({ settings: ALLOW })
-const TAKEOVER =
-  'It takes fields over from what manages them (Helm, Argo CD, an autoscaler…), which may change them back: '
 
 const warnings = async (tool, input) => (await lumovi.preview(tool, input)).warnings.join('\n')
 const podPatch = (name, spec) => ({
@@ -34,53 +26,6 @@ const podPatch = (name, spec) => ({
 async function unasked(tool, input) {
   assert.match((await lumovi.request(tool, input)).text, 'without asking')
 }
-
-test("an apply that takes a field over says whose, in the server's words", async () => {
-  await apply(configMap('levels', namespace, { LOG_LEVEL: 'info' }), namespace, 'helm')
-  const { card } = await lumovi.make(
-    'apply_manifest',
-    manifest(configMap('levels', namespace, { LOG_LEVEL: 'debug' })),
-  )
-  assert.equal(card.warnings, [
-    `${TAKEOVER}Apply failed with 1 conflict: conflict with "helm": .data.LOG_LEVEL`,
-  ])
-  assert.is((await get('ConfigMap', 'levels', namespace)).data.LOG_LEVEL, 'debug')
-})
-
-test('fields of Lumovi and kubectl, new fields, scaling and restarting raise no takeover', async () => {
-  await apply(configMap('own', namespace, { a: '1' }), namespace, 'kubectl-edit')
-  await unasked('patch_resource', { kind: 'cm', name: 'own', namespace, patch: 'data: { a: "2" }' })
-  await unasked('apply_manifest', manifest(configMap('own', namespace, { a: '3' })))
-  await apply(deployment('theirs'), namespace, 'helm')
-  await unasked(
-    'patch_resource',
-    podPatch('theirs', { containers: [{ name: 'app', resources: { limits: { memory: '1Gi' } } }] }),
-  )
-  await unasked('scale', { kind: 'deploy', name: 'theirs', namespace, replicas: 0 })
-  await unasked('restart', { kind: 'deploy', name: 'theirs', namespace })
-})
-
-test('a second apply that leaves fields out asks, and shows them going', async () => {
-  await unasked('apply_manifest', manifest(configMap('partial', namespace, { a: '1', b: '1' })))
-  const card = await lumovi.preview(
-    'apply_manifest',
-    manifest(configMap('partial', namespace, { c: '1' })),
-  )
-  assert.match(card.warnings[0], /removes fields.*\.data\.a, \.data\.b/)
-  assert.is(diffOf(card), 'data:\n- a: "1"\n- b: "1"\n+ c: "1"')
-
-  await unasked('apply_manifest', manifest(deployment('reset', { replicas: 3 }), namespace))
-  assert.match(
-    await warnings(
-      'apply_manifest',
-      manifest(
-        { ...deployment('reset'), spec: { ...deployment('reset').spec, replicas: undefined } },
-        namespace,
-      ),
-    ),
-    '.spec.replicas',
-  )
-})
 
 test('a pod pointed at a new Secret or ServiceAccount asks, and one that it used does not', async () => {
   const from = (name) => ({ name: 'app', envFrom: [{ secretRef: { name, optional: true } }] })
@@ -136,9 +81,6 @@ test('host access and privileges ask', async () => {
 
 test('RBAC, admission rules and CRDs ask', async () => {
   const group = `${unique('test')}.example.com`
-  const versions = [
-    { name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } },
-  ]
   const cases = [
     [
       'RBAC',
@@ -168,15 +110,7 @@ test('RBAC, admission rules and CRDs ask', async () => {
         },
       },
     ],
-    [
-      'CustomResourceDefinition',
-      {
-        apiVersion: 'apiextensions.k8s.io/v1',
-        kind: 'CustomResourceDefinition',
-        metadata: { name: `bits.${group}` },
-        spec: { group, scope: 'Cluster', names: { kind: 'Bit', plural: 'bits' }, versions },
-      },
-    ],
+    ['CustomResourceDefinition', definition('Bit', group)],
   ]
   for (const [words, object] of cases)
     assert.match(await warnings('apply_manifest', manifest(object, namespace)), words)
@@ -232,40 +166,16 @@ test('scaling down a StatefulSet that deletes its claims asks, and scaling up do
   await unasked('scale', { kind: 'sts', name: 'store', namespace, replicas: 3 })
 })
 
-test('a release installed by Helm is named, with the takeover, for apply, patch and rollback', async () => {
-  const chart = scratchFolder()
-  const charted = (tag) => deployment('charted', { image: `registry.example.com/charted:${tag}` })
-  mkdirSync(join(chart, 'templates'))
-  writeFileSync(join(chart, 'Chart.yaml'), 'apiVersion: v2\nname: shop\nversion: 1.0.0\n')
-  for (const tag of [1, 2]) {
-    writeFileSync(join(chart, 'templates', 'app.yaml'), JSON.stringify(charted(tag)))
-    await helm(['upgrade', '--install', 'shop', chart, '-n', namespace])
-    await rolledOut('Deployment', 'charted', namespace)
-  }
-
-  const cards = [
-    await lumovi.preview('apply_manifest', manifest(charted(3), namespace)),
-    await lumovi.preview(
-      'patch_resource',
-      podPatch('charted', {
-        containers: [{ name: 'app', image: 'registry.example.com/charted:3' }],
-      }),
+test('a new owner asks, because the object goes if that owner is gone', async () => {
+  await apply(configMap('orphan', namespace, {}))
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'elsewhere', uid: 'gone' }]
+  assert.match(
+    await warnings(
+      'apply_manifest',
+      manifest(configMap('orphan', namespace, {}, { ownerReferences })),
     ),
-  ]
-  const { card, text } = await lumovi.make('rollback', {
-    kind: 'deploy',
-    name: 'charted',
-    namespace,
-  })
-  for (const shown of [...cards, card]) {
-    assert.ok(shown.warnings[0].startsWith(TAKEOVER))
-    assert.match(
-      shown.warnings[0],
-      /"helm".*\.spec\.template\.spec\.containers\[name="app"\]\.image/,
-    )
-    assert.match(shown.notes.join(), /Helm release shop.*at its source/)
-  }
-  assert.match(text, /Helm release shop.*at its source/)
+    /new owner.*ConfigMap elsewhere/,
+  )
 })
 
 test.run()

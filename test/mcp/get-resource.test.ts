@@ -3,6 +3,7 @@ import * as assert from 'uvu/assert'
 import {
   account,
   apply,
+  configMap,
   create,
   deployment,
   freshNamespace,
@@ -11,7 +12,7 @@ import {
   rolledOut,
   startRelay,
 } from '../support/index.ts'
-import { bothReaders, configMap, reader } from './reading/readers.ts'
+import { bothReaders, reader } from './reading/readers.ts'
 
 const namespace = await freshNamespace()
 const readers = await bothReaders(namespace)
@@ -33,7 +34,7 @@ const secret = {
 await apply(
   [
     deployment('web', { env }),
-    configMap('app', { '.env': 'DB_PASSWORD=hunter2\nLOG_LEVEL=info\n' }),
+    configMap('app', namespace, { '.env': 'DB_PASSWORD=hunter2\nLOG_LEVEL=info\n' }),
   ],
   namespace,
 )
@@ -102,7 +103,7 @@ test('evident credentials are hidden, also from fields, unless the settings say 
 })
 
 test('a huge value is cut, and the rest of its object stays', async () => {
-  await create(configMap('huge', { big: 'word '.repeat(200_000), small: 'kept' }), namespace)
+  await create(configMap('huge', namespace, { big: 'word '.repeat(200_000), small: 'kept' }))
   const { text, data } = await read('get_resource', { kind: 'cm', name: 'huge' })
   assert.ok(text.length < 55_000)
   assert.match(text, '# Cut to fit')

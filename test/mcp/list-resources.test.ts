@@ -2,7 +2,9 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import {
   apply,
+  configMap,
   create,
+  definition,
   deployment,
   eventually,
   freshNamespace,
@@ -13,7 +15,7 @@ import {
   startRelay,
   unique,
 } from '../support/index.ts'
-import { bothReaders, configMap, definition, reader } from './reading/readers.ts'
+import { bothReaders, reader } from './reading/readers.ts'
 
 const namespace = await freshNamespace()
 const [[read, readOneShot], node] = await Promise.all([bothReaders(namespace), ownNode()])
@@ -74,7 +76,9 @@ test('without a namespace each row names its own', async () => {
 
 test('the total is right where a selector keeps the server from counting', async () => {
   const names = Array.from({ length: 510 }, (_, n) => `c${n}`)
-  await Promise.all(names.map((name) => create(configMap(name, {}, { many: 'yes' }), namespace)))
+  await Promise.all(
+    names.map((name) => create(configMap(name, namespace, {}, { labels: { many: 'yes' } }))),
+  )
   for (const each of [read, readOneShot])
     for (const [limit, shown] of [
       [undefined, 100],
@@ -100,7 +104,7 @@ test('kinds installed after the start are found, told apart, and show their colu
     { name: 'Gear Count', type: 'integer', jsonPath: '.spec.gears' },
     { name: 'Wide', type: 'integer', jsonPath: '.spec.gears', priority: 1 },
   ]
-  await apply([definition(a, kind, columns), definition(b, kind)])
+  await apply([definition(kind, a, { additionalPrinterColumns: columns }), definition(kind, b)])
   const gizmo = { apiVersion: `${a}/v1`, kind, metadata: { name: 'g' }, spec: { gears: 3 } }
   await eventually(() => apply([{ ...gizmo, status: { phase: 'Failed' } }], namespace))
   await eventually(async () => !(await list({ kind: `${kind}.${b}` })).isError)

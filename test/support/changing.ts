@@ -47,9 +47,9 @@ export async function changing(options: HomeOptions & Omit<ConnectOptions, 'home
     },
     /** Expects an error with nobody asked, and gives its text. */
     async refusal(tool: string, input: Input) {
-      const shown = person.cards.length
-      const { text, isError } = await request(tool, input)
-      assert.ok(isError && person.cards.length === shown, text)
+      const asked = person.shown().then(() => ({ text: 'The person was asked.', isError: false }))
+      const { text, isError } = await Promise.race([request(tool, input), asked])
+      assert.ok(isError, text)
       return text
     },
   }

@@ -1,4 +1,5 @@
 // Answers on the review socket, as `lumovi review` does. Tests of the prompt itself press keys.
+import { EventEmitter, once } from 'node:events'
 import { readdirSync } from 'node:fs'
 import { createConnection, type Socket } from 'node:net'
 import { join } from 'node:path'
@@ -16,6 +17,7 @@ export function reviewer(home: Home) {
   const senders = new Map<string, Socket>()
   const unread: Card[] = []
   const cards: Card[] = []
+  const events = new EventEmitter().setMaxListeners(0)
   const outcomes = new Map<string, Outcome>()
 
   function hear(socket: Socket, news: News) {
@@ -24,6 +26,7 @@ export function reviewer(home: Home) {
     senders.set(news.card.id, socket)
     cards.push(news.card)
     unread.push(news.card)
+    events.emit('card')
   }
 
   const poll = setInterval(() => {
@@ -51,6 +54,8 @@ export function reviewer(home: Home) {
     /** Every card shown so far. */
     cards,
     close,
+    /** Settles when one more card is shown. */
+    shown: () => once(events, 'card'),
     /** The next card. Given the call that asks, it fails at once if that ends without asking. */
     async next(asking?: Promise<{ text: string }>): Promise<Card> {
       let early: string | undefined

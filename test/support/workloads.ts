@@ -50,6 +50,30 @@ export function rolledOut(kind: string, name: string, namespace: string): Promis
   })
 }
 
+/** Waits until the controller has recorded a workload's latest template as a revision. */
+export async function noticed(kind: string, name: string, namespace: string): Promise<void> {
+  await eventually(async () => {
+    const { metadata, status } = await api.get<Loose>(kind, name, namespace)
+    return status.observedGeneration === metadata!.generation
+  })
+}
+
+/** Gives a workload one revision for each container, as kubectl would, and names it for a tool. */
+export async function history(
+  kind: string,
+  name: string,
+  namespace: string,
+  ...containers: Parameters<typeof deployment>[1][]
+) {
+  for (const container of containers) {
+    const workload: Loose = { ...deployment(name, container), kind }
+    if (kind === 'DaemonSet') delete workload.spec.replicas
+    await api.apply(workload, namespace, 'kubectl')
+    await noticed(kind, name, namespace)
+  }
+  return { kind, name, namespace }
+}
+
 /** Waits for a pod with `app: NAME` that is `Ready`, or has this phase or waiting reason. */
 export function podIn(state: string, app: string, namespace: string): Promise<any> {
   return eventually(async () => {

@@ -1,16 +1,16 @@
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { failedAs } from '../../kubectl/errors.ts'
 import { findKindOf } from '../../kubectl/kinds.ts'
-import { groupOf, isBuiltIn, kindName, type KubeObject } from '../../kubectl/object.ts'
+import { groupOf, isBuiltIn, kindName, type KubeObject, type Target } from '../../kubectl/object.ts'
 import { getObject } from '../../kubectl/objects.ts'
 import { targetOf } from '../../kubectl/paths.ts'
 import { FIELD_MANAGER } from '../../kubectl/write.ts'
-import { Failure } from '../../text/failure.ts'
+import { Failure, messageOf } from '../../text/failure.ts'
 import { clip, count, plural, some } from '../../text/words.ts'
 import { type Change, kubectlLine, type Step, titled } from '../change.ts'
 import { manifestOf, objectsIn, shownManifest } from '../manifests.ts'
 
-export const MOST_OBJECTS = 20
+const MOST_OBJECTS = 20
 
 export async function applyOne(cluster: Cluster, text: string): Promise<Change> {
   const objects = objectsIn(text)
@@ -51,44 +51,38 @@ export async function applyMany(cluster: Cluster, text: string): Promise<Change>
     throw new Failure(
       `Apply at most ${MOST_OBJECTS} objects at a time: this has ${objects.length}.`,
     )
-  const manifests = objects.map(manifestOf)
+  const manifests = objects.map(numberedManifest)
   const steps: Step[] = []
   for (const manifest of manifests) steps.push(await stepFor(cluster, manifest))
+  const targets = steps.map(({ target }) => target)
+  checkIsEachOnce(targets)
 
-  const places = steps.map(
-    ({ target }) =>
-      `${kindName(target.kind)} ${target.name}${target.namespace ? ` in ${target.namespace}` : ''}`,
-  )
-  const repeated = places.find((place, index) => places.indexOf(place) !== index)
-  if (repeated) throw new Failure(`${repeated} is there twice: give each object once.`)
-
-  const namespaces = [...new Set(steps.map(({ target }) => target.namespace).filter(Boolean))]
-  const names = (written: { kind: string; name: string }[], most: number): string =>
-    some(
-      written.map(({ kind, name }) => `${kind} ${name}`),
-      most,
-    )
+  const [namespace, ...others] = new Set(targets.flatMap((target) => target.namespace ?? []))
   return {
-    title: `Apply ${count(steps.length, 'object')}: ${names(
-      manifests.map(({ kind, metadata }) => ({ kind, name: metadata.name })),
-      2,
-    )}`,
-    done: (results) =>
-      `Applied ${names(
-        results.flatMap((result) =>
-          result ? { kind: result.kind, name: result.metadata.name } : [],
-        ),
-        MOST_OBJECTS,
-      )}`,
-    already: `All ${steps.length} objects are already as the manifests say`,
-    command: command(
-      cluster,
-      'manifests.yaml',
-      namespaces.length === 1 ? namespaces[0] : undefined,
-    ),
+    title: `Apply ${count(targets.length, 'object')}: ${some(targets.map(titled), 2)}`,
+    done: (written) => `Applied ${written.map(({ target }) => titled(target)).join(', ')}`,
+    already: `All ${targets.length} objects are already as the manifests say`,
+    command: command(cluster, 'manifests.yaml', others.length === 0 ? namespace : undefined),
     manifest: shownManifest(text, manifests),
     steps,
   }
+}
+
+function numberedManifest(object: unknown, index: number): KubeObject {
+  try {
+    return manifestOf(object)
+  } catch (error) {
+    throw new Failure(`Object ${index + 1}: ${messageOf(error)}`)
+  }
+}
+
+function checkIsEachOnce(targets: Target[]): void {
+  const places = targets.map(
+    ({ kind, name, namespace }) =>
+      `${kindName(kind)} ${name}${namespace ? ` in ${namespace}` : ''}`,
+  )
+  const repeated = places.find((place, index) => places.indexOf(place) !== index)
+  if (repeated) throw new Failure(`${repeated} is there twice: give each object once.`)
 }
 
 async function stepFor(cluster: Cluster, manifest: KubeObject): Promise<Step> {

@@ -7,8 +7,8 @@ import { type Change, kubectlLine, reference, titled } from '../change.ts'
 export function deletion(cluster: Cluster, target: Target): Change {
   return {
     title: `Delete ${titled(target)}`,
-    done([left]) {
-      const held = finalizersOf(left)
+    done(written) {
+      const held = written.flatMap(({ object }) => finalizersOf(object))
       if (held.length === 0) return `Deleted ${titled(target)}`
       return `Deletion of ${titled(target)} has begun (it waits for ${count(held.length, 'finalizer')}: ${held.join(', ')})`
     },

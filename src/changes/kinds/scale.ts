@@ -1,7 +1,9 @@
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { hasSubresource } from '../../kubectl/kinds.ts'
-import type { Target } from '../../kubectl/object.ts'
-import { Failure } from '../../text/failure.ts'
+import { isBuiltIn, type Target } from '../../kubectl/object.ts'
+import { objectPath } from '../../kubectl/paths.ts'
+import { readJson } from '../../kubectl/read.ts'
+import { Failure, messageOf } from '../../text/failure.ts'
 import { count, plural } from '../../text/words.ts'
 import { type Change, kubectlLine, reference, titled } from '../change.ts'
 
@@ -20,16 +22,34 @@ export async function scale(cluster: Cluster, target: Target, replicas: number):
       reference(target),
       `--replicas=${replicas}`,
     ),
-    // `kubectl scale --dry-run` prints the old count, so this patches what that command would.
     steps: [
       {
         type: 'patch',
         target,
-        subresource: 'scale',
         patchType: 'merge',
-        patch: { spec: { replicas } },
         isRoutine: true,
+        ...(await patchFor(cluster, target, replicas)),
       },
     ],
   }
+}
+
+/** `kubectl scale --dry-run` prints the old count, so this patches what that command would. */
+async function patchFor(
+  cluster: Cluster,
+  target: Target,
+  replicas: number,
+): Promise<{ patch: unknown; subresource?: 'scale' }> {
+  const unset = isBuiltIn(target.kind.group) ? undefined : await unsetField(cluster, target)
+  if (!unset) return { patch: { spec: { replicas } }, subresource: 'scale' }
+  return { patch: unset.reduceRight<unknown>((value, key) => ({ [key]: value }), replicas) }
+}
+
+/** A custom object that leaves its replicas out has no Scale to compare. The server names the field. */
+function unsetField(cluster: Cluster, target: Target): Promise<string[] | undefined> {
+  return readJson(cluster, objectPath(target, 'scale')).then(
+    () => undefined,
+    (error: unknown) =>
+      /replicas field "\.(.+)" does not exist/.exec(messageOf(error))?.[1]?.split('.'),
+  )
 }

@@ -1,5 +1,6 @@
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { isSecret } from '../../redact/secrets.ts'
+import { some } from '../../text/words.ts'
 import type { DryRun } from '../dry-run.ts'
 import { removal, takeover } from './fields.ts'
 import { newAccess, newPrivileges } from './pods.ts'
@@ -23,6 +24,15 @@ const POLICY_ENGINE = /(?:^|\.)(?:kyverno\.io|gatekeeper\.sh|kubewarden\.io)$/
 const existingSecret: Warning = ({ step, live }) =>
   live && isSecret(step.target.kind) ? 'It changes an existing Secret.' : undefined
 
+const newOwner: Warning = ({ live, after }) => {
+  const known = live?.metadata.ownerReferences?.map(({ uid }) => uid) ?? []
+  const gained = after?.metadata.ownerReferences?.filter(({ uid }) => !known.includes(uid)) ?? []
+  const owners = gained.map(({ kind, name }) => `${kind} ${name}`)
+  return live && owners.length > 0
+    ? `It gives the object a new owner, and the cluster deletes an object whose owners are gone: ${some(owners)}`
+    : undefined
+}
+
 const guards: Warning = ({ step, live, differences }) => {
   const { group, kind } = step.target.kind
   const setsPodSecurity =
@@ -40,6 +50,7 @@ const WARNINGS: Warning[] = [
   takeover,
   removal,
   existingSecret,
+  newOwner,
   newAccess,
   guards,
   newPrivileges,
