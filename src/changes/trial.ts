@@ -13,6 +13,9 @@ export interface Trial extends DryRun {
   notes: string[]
 }
 
+// Only a Secret is shown with no difference.
+const NO_DIFFERENCE =
+  'It makes no difference. Lumovi asks all the same, so that an assistant cannot test a guess at a value.'
 const AT_ONCE = 6
 const queues = new Map<string, LimitFunction>()
 
@@ -36,6 +39,6 @@ export async function tryStep(
   return {
     ...run,
     warnings: [...own, ...(preview?.warnings ?? (await warningsOf(run, cluster)))],
-    notes: preview?.notes ?? [],
+    notes: preview?.notes ?? (run.differences.length === 0 ? [NO_DIFFERENCE] : []),
   }
 }

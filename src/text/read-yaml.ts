@@ -7,6 +7,12 @@ const MAX_DEPTH = 100
 const MAX_ALIASES = 1000
 /** Between the objects that jq prints in a row. Inside one JSON value, this can't occur. */
 const NEXT_OBJECT = /(?<=\})[ \t\r]*\n\s*(?=\{)/
+const NO_BREAK_SPACE = 'a no-break space, as from a web page, stands where a space belongs'
+/** What the parser's own words wouldn't lead anyone to, by how the faulty line looks. */
+const SLIPS: [RegExp, string][] = [
+  [/^[ -]*(?:[\w./-]+:)?\u00a0/, NO_BREAK_SPACE],
+  [/^\s*\/[/*]/, 'a comment begins with #, and JSON has none'],
+]
 
 /**
  * The documents in a YAML or JSON text, as kubectl would read them, without the empty ones.
@@ -30,8 +36,12 @@ function asJson(text: string): unknown[] | undefined {
 
 function asYaml(text: string, what: string): unknown[] {
   const lines = new LineCounter()
-  const invalid = (cause: string, offset: number): Failure =>
-    new Failure(`${what} isn't valid YAML: ${cause}, at line ${lines.linePos(offset).line}.`)
+  const invalid = (cause: string, offset: number): Failure => {
+    const { line } = lines.linePos(offset)
+    const source = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line])
+    const [, slip = cause] = SLIPS.find(([pattern]) => pattern.test(source)) ?? []
+    return new Failure(`${what} isn't valid YAML: ${slip}, at line ${line}.`)
+  }
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({ schema: 'failsafe', merge: true, uniqueKeys: false })
 
@@ -72,6 +82,8 @@ function resolveScalars(document: Document, invalid: (cause: string, at: number)
       const seen = new Set<unknown>()
       for (const { key } of node.items) {
         if (!isScalar(key)) throw invalid('a key must be plain text', node.range?.[0] ?? 0)
+        if (String(key.value).startsWith('\u00a0') && key.type === 'PLAIN')
+          throw invalid(NO_BREAK_SPACE, key.range?.[0] ?? 0)
         if (seen.has(key.value)) throw invalid('a key is repeated', key.range?.[0] ?? 0)
         seen.add(key.value)
       }

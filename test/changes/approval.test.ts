@@ -54,6 +54,12 @@ test('scaling to zero and back shows both counts', async () => {
   assert.is(await replicas('idle'), 1)
 })
 
+test('a ReplicaSet scales too', async () => {
+  await apply({ ...deployment('bare', { replicas: 0 }), kind: 'ReplicaSet' }, namespace)
+  await lumovi.make('scale', { kind: 'rs', namespace, name: 'bare', replicas: 1 })
+  assert.is((await get('ReplicaSet', 'bare', namespace)).spec.replicas, 1)
+})
+
 test('a rejection changes nothing, and carries the note', async () => {
   const { card, reject } = await lumovi.ask('scale', { ...(await workload('cart')), replicas: 9 })
   const { text, isError } = await reject('Scale it to 4 instead.')

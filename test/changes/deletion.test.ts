@@ -194,4 +194,18 @@ test('in production any deletion needs the name, and a yes without it does not c
   assert.ok(await find('ConfigMap', 'precious', namespace))
 })
 
+test('a Node, a PersistentVolume and a StorageClass need their names', async () => {
+  const name = unique('grave')
+  const objects = await apply(`
+{ apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: { name: ${name} }, provisioner: a.io/b }
+---
+{ apiVersion: v1, kind: PersistentVolume, metadata: { name: ${name} }, spec: {
+  storageClassName: ${name}, capacity: { storage: 1Gi }, accessModes: [ReadWriteOnce], hostPath: { path: /data } } }`)
+  for (const target of [
+    ...objects.map(({ kind }) => ({ kind, name })),
+    { kind: 'Node', name: 'node-1' },
+  ])
+    assert.is((await lumovi.preview('delete_resource', target)).typedName, target.name)
+})
+
 test.run()

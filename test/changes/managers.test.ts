@@ -117,4 +117,29 @@ test('a release installed by Helm is named, with the takeover, for apply, patch 
   assert.match(text, /Helm release shop.*at its source/)
 })
 
+test('Argo CD and Flux are named to the assistant, also where nobody is asked', async () => {
+  const marks = {
+    'Argo CD': {
+      annotations: { 'argocd.argoproj.io/tracking-id': `store:/ConfigMap:${namespace}/synced-0` },
+    },
+    Flux: {
+      labels: {
+        'kustomize.toolkit.fluxcd.io/name': 'store',
+        'kustomize.toolkit.fluxcd.io/namespace': 'flux-system',
+      },
+    },
+  }
+  for (const [index, [manager, metadata]] of Object.entries(marks).entries()) {
+    const name = `synced-${index}`
+    await apply(configMap(name, namespace, { a: '1' }, metadata))
+    const { text } = await lumovi.request('patch_resource', {
+      kind: 'cm',
+      name,
+      namespace,
+      patch: 'data: { b: "1" }',
+    })
+    assert.match(text, new RegExp(`managed by .*${manager}.*store.*at its source`))
+  }
+})
+
 test.run()

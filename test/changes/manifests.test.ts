@@ -115,6 +115,12 @@ test('a manifest that is not one whole object is refused, naming the cause', asy
     await refusal(`${head('a')}data: { a: "1", a: "2" }`),
     'a key is repeated, at line 6',
   )
+  for (const text of [head('a').replaceAll('  ', '\u00a0\u00a0'), head('a').replace(' ', '\u00a0')])
+    assert.match(await refusal(text), 'a no-break space')
+  assert.match(
+    await refusal(`// Flags\n${JSON.stringify(two[0], null, 2)}`),
+    'a comment begins with #',
+  )
   for (const text of ['kind: ConfigMap', 'words', '# nothing'])
     assert.is(await refusal(text), 'A manifest needs apiVersion, kind and metadata.name.')
   assert.match(

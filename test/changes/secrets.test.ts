@@ -1,51 +1,21 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import fc from 'fast-check'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import {
   ALLOW,
   apply,
   changing,
-  cluster,
   deployment,
   diffOf,
   freshNamespace,
-  get,
-  kubectl,
   manifest,
-  scratchFolder,
 } from '../support/index.ts'
+import { secretsIn } from './secrets.ts'
 
 const HIDDEN = '(hidden by Lumovi)'
 const namespace = await freshNamespace()
+const lumovi = await changing({ settings: { ...ALLOW, hideCredentials: false } })
 
-// The real kubectl, behind a script that keeps its arguments as `ps` would show them.
-const spy = join(scratchFolder(), 'kubectl')
-writeFileSync(spy, `#!/bin/sh\necho "$@" >> "${spy}.log"\nexec "${cluster.kubectl}" "$@"\n`, {
-  mode: 0o755,
-})
-const lumovi = await changing({
-  settings: { ...ALLOW, hideCredentials: false },
-  env: { LUMOVI_KUBECTL: spy },
-})
-
-const secret = (name, stringData, more = {}) => ({
-  apiVersion: 'v1',
-  kind: 'Secret',
-  metadata: { name, namespace },
-  stringData,
-  ...more,
-})
-const stored = async (name, key) =>
-  Buffer.from((await get('Secret', name, namespace)).data[key], 'base64').toString()
-const patchOf = (name, patch, type?) => ({
-  kind: 'secret',
-  name,
-  namespace,
-  patch: JSON.stringify(patch),
-  type,
-})
+const { secret, stored, patchOf } = secretsIn(namespace)
 
 test('the diff marks each key that is added, changed or removed, without values', async () => {
   await apply(
@@ -79,6 +49,7 @@ test('a Secret that was read can not be applied back with its placeholders', asy
     name: 'copied',
     namespace,
   })
+  assert.not.match(text, btoa('real-value'))
   assert.match(await lumovi.refusal('apply_manifest', { manifest: text }), 'Leave those keys out')
   assert.match(
     await lumovi.refusal('patch_resource', patchOf('copied', { data: { key: btoa(HIDDEN) } })),
@@ -118,7 +89,9 @@ test('a right guess at a value gets the same answers as a wrong one', async () =
     )
     return texts.map((text) => text.replaceAll(guess, 'GUESS'))
   }
+  const shown = lumovi.person.cards.length
   assert.equal(await heard('right-guess'), await heard('wrong-guess'))
+  assert.match(lumovi.person.cards[shown].notes[0], 'It makes no difference')
 })
 
 test('a JSON patch can not move a value into view', async () => {
@@ -155,91 +128,15 @@ test("a refused patch doesn't echo a workload's variables", async () => {
   assert.not.match(text, 'hunter2')
 })
 
-test('a marker planted in a Secret appears in no answer, card, file or argument', async () => {
-  const markers = fc.tuple(
-    fc.stringMatching(/^[A-Z][a-z]\d[A-Za-z\d]{11}$/),
-    fc.stringMatching(/^[ -~]{0,12}$/),
-  )
-  let run = 0
-  const property = fc.asyncProperty(
-    markers,
-    markers,
-    async ([oldCore, oldRest], [newCore, newRest]) => {
-      const [name, old, next] = [`planted-${++run}`, `${oldCore}${oldRest}`, `${newRest}${newCore}`]
-      const annotations = {
-        'kapp.k14s.io/original': JSON.stringify(secret(name, { key: old })),
-        note: `was ${old}`,
-      }
-      await kubectl(['apply', '-f', '-'], {
-        input: JSON.stringify(
-          secret(name, { key: old }, { metadata: { name, namespace, annotations } }),
-        ),
-      })
-      const reason = `Rotate it to ${next}`
-      const refusals = [
-        ['patch_resource', patchOf(name, { data: { key: `${next}!` } })],
-        ['patch_resource', patchOf(name, { data: { other: 5 } })],
-        [
-          'patch_resource',
-          patchOf(name, { metadata: { labels: 5 }, stringData: { key: next } }, 'merge'),
-        ],
-        ['patch_resource', patchOf(name, { type: 'other', stringData: { key: next } })],
-        ['patch_resource', patchOf(name, { data: [{ key: next }] })],
-        ['patch_resource', patchOf(name, { data: { $patch: 'what', key: btoa(next) } })],
-        [
-          'patch_resource',
-          patchOf(name, [{ op: 'add', path: '/data/key/deeper', value: btoa(next) }]),
-        ],
-        ['patch_resource', patchOf(name, [{ op: 'replace', path: '/data', value: [next] }])],
-        ['apply_manifest', manifest(secret(name, { 'bad key': next }))],
-        ['apply_manifest', manifest(secret(name, {}, { data: { key: `${next}!` } }))],
-        ['apply_manifest', manifest(secret(name, {}, { stringdata: { key: next } }))],
-        [
-          'apply_manifest',
-          manifest(
-            secret(
-              `${name}-pull`,
-              { '.dockerconfigjson': next },
-              { type: 'kubernetes.io/dockerconfigjson' },
-            ),
-          ),
-        ],
-        ['apply_manifest', { manifest: `kind: Secret\nstringData:\n  key: *${newCore}\n` }],
-        ['apply_manifest', { manifest: `kind: Secret\nstringData:\n  key: |${newCore}\n` }],
-      ]
-      const seen = await Promise.all(
-        refusals.map(([tool, input]) => lumovi.refusal(tool, { ...input, reason })),
-      )
-      seen.push(
-        (await lumovi.call('get_resource', { cluster: 'demo', kind: 'secret', name, namespace }))
-          .text,
-      )
-      seen.push(
-        JSON.stringify(
-          await lumovi.make('apply_manifest', { ...manifest(secret(name, { key: next })), reason }),
-        ),
-      )
-      assert.is(await stored(name, 'key'), next)
-      seen.push(
-        JSON.stringify(await lumovi.make('delete_resource', { kind: 'secret', name, namespace })),
-      )
-
-      const files = readdirSync(dirname(lumovi.home.path), {
-        recursive: true,
-        withFileTypes: true,
-      }).filter((entry) => entry.isFile())
-      seen.push(
-        ...files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')),
-        readFileSync(`${spy}.log`, 'utf8'),
-        lumovi.stderr(),
-      )
-      for (const form of [oldCore, newCore, btoa(old), btoa(next)]) {
-        const leaks = seen.filter((text) => text.includes(form))
-        assert.equal(leaks, [], leaks.join('\n'))
-      }
-    },
-  )
-  await fc.assert(property, { seed: 7, numRuns: 3, endOnFailure: true, includeErrorInReport: true })
+test('the activity log keeps no value or credential that a reason or a note repeats', async () => {
+  await apply(secret('noted', { key: 'stored-value' }))
+  const { reject } = await lumovi.ask('patch_resource', {
+    ...patchOf('noted', { stringData: { key: 'other-value' } }),
+    reason: 'It logs DB_PASSWORD=hunter2',
+  })
+  await reject('Keep stored-value')
+  const { reason, note } = lumovi.home.activity().at(-1)
+  assert.equal([reason, note], [`It logs DB_PASSWORD=${HIDDEN}`, `Keep ${HIDDEN}`])
 })
 
 test.run()

@@ -91,6 +91,9 @@ test('an unanswered change expires, and a late yes does nothing', async () => {
   assert.ok((await brief.call('wait_for_change', { id: card.id })).isError)
   assert.not(await find('ConfigMap', 'late', namespace))
   assert.equal(brief.home.activity(), [])
+  await eventually(async () =>
+    (await brief.call('wait_for_change', { id: card.id })).text.startsWith('No change with id'),
+  )
 })
 
 test('a yes comes too late once the clock has passed, though the timer slept', async () => {
@@ -115,6 +118,22 @@ test('cancelling the call withdraws the change', async () => {
   lumovi.person.approve(card)
   assert.match((await lumovi.call('wait_for_change', { id: card.id })).text, 'withdrawn')
   assert.not(await find('ConfigMap', 'cancelled', namespace))
+})
+
+test('cancelling wait_for_change withdraws it too', async () => {
+  const brief = await changing({ settings: { timeouts: { call: 0.1 } } })
+  await brief.request('apply_manifest', manifest(configMap('given-up', namespace, {})))
+  const card = await brief.person.next()
+  brief.home.writeSettings({ timeouts: { progress: 0.1 } })
+  const stop = new AbortController()
+  brief
+    .call(
+      'wait_for_change',
+      { id: card.id },
+      { signal: stop.signal, onprogress: () => stop.abort() },
+    )
+    .catch(String)
+  assert.equal(await brief.person.outcome(card), { type: 'withdrawn' })
 })
 
 test('closing the connection withdraws its changes', async () => {

@@ -17,11 +17,13 @@ import {
   get,
   manifest,
 } from '../support/index.ts'
+import { secretsIn } from './secrets.ts'
 
 const namespace = await freshNamespace()
 const lumovi = await changing()
 
-// A real mutating webhook, which stamps each ConfigMap in this namespace.
+// A real mutating webhook, which stamps each ConfigMap in this namespace. It refuses each edit to a
+// Secret, and is careless with its values.
 let [stamp, warnings] = [() => 'ready', []]
 const cert = readFileSync(cluster.certificateFile)
 const webhook = createServer(
@@ -29,7 +31,15 @@ const webhook = createServer(
   async (incoming, reply) => {
     const { apiVersion, kind, request } = await json(incoming)
     const patch = btoa(JSON.stringify([{ op: 'add', path: '/data/stamp', value: stamp() }]))
-    const response = { uid: request.uid, allowed: true, patchType: 'JSONPatch', patch, warnings }
+    const [was, is] = [request.oldObject?.data.key, request.object.data.key]
+    const verdict =
+      request.kind.kind === 'Secret'
+        ? {
+            allowed: false,
+            status: { message: `${atob(is)} is weaker than ${atob(was)}, or ${was}` },
+          }
+        : { allowed: true, patchType: 'JSONPatch', patch, warnings }
+    const response = { uid: request.uid, ...verdict }
     reply
       .setHeader('content-type', 'application/json')
       .end(JSON.stringify({ apiVersion, kind, response }))
@@ -53,6 +63,7 @@ await apply({
       namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
       rules: [
         { apiGroups: [''], apiVersions: ['v1'], resources: ['configmaps'], operations: ['CREATE'] },
+        { apiGroups: [''], apiVersions: ['v1'], resources: ['secrets'], operations: ['UPDATE'] },
       ],
     },
   ],
@@ -91,6 +102,31 @@ test("a webhook's timestamp in whole seconds doesn't stop a change", async () =>
   stamp = () => String(1 + Math.floor((Date.now() - approvedAt) / 1000))
   assert.match((await approve()).text, 'approved in Lumovi')
   assert.is((await get('ConfigMap', 'stamped', namespace)).data.a, '1')
+})
+
+test("a webhook's refusal loses the Secret's old and new values", async () => {
+  const { secret, patchOf } = secretsIn(namespace)
+  await apply(secret('db', { key: 'old-value' }))
+  for (const [tool, input] of [
+    ['patch_resource', patchOf('db', { stringData: { key: 'new-value' } })],
+    [
+      'apply_manifests',
+      {
+        manifests: [configMap('beside', namespace, { a: '1' }), secret('db', { key: 'new-value' })],
+      },
+    ],
+  ]) {
+    const text = await lumovi.refusal(tool, input)
+    assert.match(text.replaceAll('(hidden by Lumovi)', '…'), '… is weaker than …, or …')
+  }
+})
+
+test("a credential in the cluster's warning is hidden from the assistant", async () => {
+  stamp = () => 'same'
+  warnings = ['Move DB_PASSWORD=hunter2 to a Secret.']
+  const { text } = await (await ask('careless')).approve()
+  warnings = []
+  assert.match(text, 'The cluster warns: Move DB_PASSWORD=(hidden by Lumovi) to a Secret.')
 })
 
 test.run()
