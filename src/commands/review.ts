@@ -1,6 +1,7 @@
 import { Command } from 'clipanion'
 import { Failure } from '../text/failure.ts'
 import { LumoviCommand } from './command.ts'
+import { hasTerminal } from './terminal/print.ts'
 
 export class ReviewCommand extends LumoviCommand {
   static override paths = [['review']]
@@ -14,7 +15,7 @@ export class ReviewCommand extends LumoviCommand {
   })
 
   async execute(): Promise<void> {
-    if (!process.stdin.isTTY || !process.stdout.isTTY) {
+    if (!hasTerminal()) {
       throw new Failure(
         'lumovi review needs a terminal: only a person at the keys can approve a change. Run it in one, without pipes (over SSH, with ssh -t).',
       )

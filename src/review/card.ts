@@ -8,6 +8,7 @@ import { type Look, palette, paragraph, proseWidth, wrapped } from './layout.ts'
 /** The card in rows. Only the diff has no bound: words mustn't push it off the screen. */
 export interface CardRows {
   head: string[]
+  why: string[]
   diff: string[]
   foot: string[]
   warnings: string[]
@@ -15,8 +16,8 @@ export interface CardRows {
 
 /** What a person reads before answering. It ends without a line break. */
 export function renderCard(card: Card, look: Look): string {
-  const { head, diff, foot, warnings } = cardRows(card, look)
-  return [...head, ...diff, ...foot, ...warnings].join('\n')
+  const { head, why, diff, foot, warnings } = cardRows(card, look)
+  return [...head, ...why, '', ...diff, ...foot, ...warnings].join('\n')
 }
 
 export function cardRows(card: Card, look: Look): CardRows {
@@ -28,14 +29,14 @@ export function cardRows(card: Card, look: Look): CardRows {
       ...rule(`${clip(card.assistant, 40)} asks`, look),
       ...paragraph(card.title, look, { paint: title, mostRows: 5 }),
       ...wrapped(`${escapeForTerminal(clip(place(card), 400))}${badge(card, look)}`, look),
-      '',
-      ...paragraph(card.reason, look, { lead: dim('Why  '), hang: dim('  │  '), mostRows: 6 }),
-      '',
     ],
+    why: spaced(
+      paragraph(card.reason, look, { lead: dim('Why  '), hang: dim('  │  '), mostRows: 6 }),
+    ),
     diff: diffRows(card.objects, look),
     foot: [
       ...spaced(
-        card.notes.flatMap((note) => paragraph(note, look, { lead: dim('Note '), mostRows: 12 })),
+        card.notes.flatMap((note) => paragraph(note, look, { lead: dim('Note  '), mostRows: 12 })),
       ),
       ...spaced(paragraph(card.command, look, { hang: '    ', paint: dim, mostRows: 5 })),
     ],

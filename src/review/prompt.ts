@@ -77,6 +77,7 @@ export class ReviewPrompt extends LinePrompt {
     const isKey = source !== 'paste'
     const isEscape = isKey && key.name === 'escape'
     if (isKey && key.ctrl && (key.name === 'c' || key.name === 'd')) return void this.submit()
+    if (isKey && key.ctrl && key.name === 'z') return this.#suspend()
     if (this.#isInterrupted) {
       this.#isInterrupted = !(isEscape || (isKey && isEnter(stroke)))
       return
@@ -95,6 +96,13 @@ export class ReviewPrompt extends LinePrompt {
       else if (step.type === 'reading') this.#choose(step.card, name)
       else if (step.type === 'later' && isEnter(stroke)) this.#sitting.show()
     } else if (step.type === 'reading') this.#hint = "Pasted text doesn't answer: press the keys."
+  }
+
+  /** The shell's output comes between a card and its prompt, so the answer begins anew. */
+  #suspend(): void {
+    this.#screen.suspend()
+    const { step } = this.#sitting
+    if ('card' in step && step.type !== 'ending') this.#sitting.show()
   }
 
   #choose(card: Card, key: string | undefined): void {

@@ -23,10 +23,10 @@ export class Screen {
   #isOpen = true
 
   constructor(input: NodeJS.ReadStream, output: NodeJS.WriteStream) {
-    this.#input = input.setRawMode(true)
+    this.#input = input
     this.#output = output.on('resize', () => (this.#live = ''))
     this.#forget = onExit(() => this.close())
-    this.send(HIDE_CURSOR + MARK_PASTES)
+    this.#take()
   }
 
   get look(): Look {
@@ -62,11 +62,28 @@ export class Screen {
     if (this.#isOpen) this.#output.write(codes)
   }
 
+  /** Stops the whole job, as Ctrl-Z does outside raw mode. It returns at `fg`. */
+  suspend(): void {
+    this.#giveBack()
+    process.kill(0, 'SIGTSTP')
+    this.#take()
+  }
+
   close(): void {
     if (!this.#isOpen) return
-    this.send(`\r${ERASE_BELOW}${PLAIN_PASTES}${SHOW_CURSOR}`)
+    this.#giveBack()
     this.#isOpen = false
-    this.#input.setRawMode(false)
     this.#forget()
+  }
+
+  #take(): void {
+    this.#input.setRawMode(true)
+    this.#live = ''
+    this.send(HIDE_CURSOR + MARK_PASTES)
+  }
+
+  #giveBack(): void {
+    this.send(`\r${ERASE_BELOW}${PLAIN_PASTES}${SHOW_CURSOR}`)
+    this.#input.setRawMode(false)
   }
 }

@@ -4,6 +4,8 @@ import { cardRows } from './card.ts'
 import { palette, thousands, wrapped } from './layout.ts'
 import type { Screen } from './screen.ts'
 
+const SHORTEST_PROMPT = 4
+
 /** A card that has been printed, and knows how much of it is still in sight. */
 export class Sheet {
   readonly card: Card
@@ -18,13 +20,15 @@ export class Sheet {
   #room = 0
 
   constructor(card: Card, screen: Screen) {
-    const { head, diff, foot, warnings } = cardRows(card, screen.look)
+    const { head, why, diff, foot, warnings } = cardRows(card, screen.look)
     this.card = card
     this.#screen = screen
     this.#diff = diff
     this.#warnings = warnings
-    this.#below = [...diff, ...foot, ...warnings]
-    screen.print(['', ...head, ...this.#below])
+    // Where the diff can't be in sight anyway, the reason that it pushes away is worth more.
+    const isTall = diff.length + foot.length + warnings.length > screen.rows - SHORTEST_PROMPT
+    this.#below = [...diff, ...(isTall ? why : []), ...foot, ...warnings]
+    screen.print(['', ...head, ...why, '', ...this.#below])
   }
 
   /** Prints under the card. Its warnings follow again, to stay next to the prompt. */

@@ -14,7 +14,7 @@ import { homePath, writablePath } from './home.ts'
 const FILE = 'token'
 const PRIVATE = 0o600
 
-export function tokenPath(): string {
+function tokenPath(): string {
   return homePath(FILE)
 }
 

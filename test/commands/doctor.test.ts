@@ -29,6 +29,11 @@ test('after setup, the checklist passes and the assistant really reads the clust
   assert.is((await terminal.exited).exitCode, 0, terminal.text())
   await terminal.sees('✔ Access to demo This account may read and change')
   await terminal.sees('✔ Cursor Its command reads demo. ✔ Zed Its command reads demo.')
+
+  await lumovi(['off'], { home })
+  const { stdout } = await lumovi(['doctor'], { home })
+  assert.match(stdout, '– Cursor  Its command starts. There was no cluster to try it on')
+  assert.match(stdout, 'Nothing is broken, but see 1 warning above.')
 })
 
 test('no kubectl, no kubeconfig and broken settings each get their cause and cure', async () => {

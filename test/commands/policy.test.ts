@@ -44,6 +44,8 @@ test('an unknown cluster or policy, or no terminal for the list, changes nothing
   for (const [args, expected] of [
     [['dmeo', 'never'], 'There is no cluster called "dmeo"'],
     [['demo', 'yes'], `"yes" isn't a policy`],
+    [['allow'], 'Give a cluster or a pattern, then a policy'],
+    [['*prod'], 'Give a cluster or a pattern, then a policy'],
     [[], 'needs a terminal'],
   ] as const) {
     const { stderr, exitCode } = await lumovi(['policy', ...args], { home })

@@ -63,7 +63,7 @@ The cluster accepts it                                              +1 −1 line
 -    replicas: 2
 +    replicas: 5
 
-Note Helm manages it.
+Note  Helm manages it.
 
 kubectl scale deployment/storefront --replicas=5 -n shop --context prod-eu
 

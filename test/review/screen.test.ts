@@ -11,6 +11,7 @@ test('a diff of 2,000 lines is printed whole, and the prompt says that it is tal
   const { name } = askToApply({ data: Object.fromEntries(keys.map((key) => [key, 'x'])) })
   await asks('The diff is taller than the terminal')
   assert.equal(terminal.text().match(/key\d+(?=: x)/g), keys)
+  assert.match(terminal.screen(), 'Why  The shop needs it.')
 
   await press('d')
   await asks('d shows the next')
@@ -81,6 +82,25 @@ test('every way out restores the terminal, and the change keeps waiting', async 
   await Promise.all(Object.entries(ways).map(leave))
   await terminal.approve(name)
   await eventually(() => exists(name))
+})
+
+test('Ctrl-Z gives the terminal back, and after fg an approval must begin again', async () => {
+  const { name } = askToApply()
+  const script = `set -m; stty -g; "$@"; echo "stopped $(stty -g)"; read _; fg`
+  const command = ['-c', script, '-', process.execPath, cliPath, 'review']
+  const shell = openTerminal('sh', command, { env: home.env, columns: 200 })
+  await shell.beginApproval(name)
+  await shell.press(KEYS.ctrlZ)
+  await shell.sees(`stopped ${shell.text().split('\n')[0]}`)
+  assert.not(shell.emulator.modes.bracketedPasteMode)
+
+  await shell.press(KEYS.enter)
+  await shell.asks('a approve')
+  assert.ok(shell.emulator.modes.bracketedPasteMode)
+  assert.match(shell.text(), /stopped [^]*Creates it/)
+  await shell.approve(name)
+  await eventually(() => exists(name))
+  await shell.close()
 })
 
 test.run()

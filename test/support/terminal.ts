@@ -14,6 +14,7 @@ export const KEYS = {
   backspace: '\x7f',
   ctrlC: '\x03',
   ctrlD: '\x04',
+  ctrlZ: '\x1a',
 }
 
 /** The prompt takes faster keys for a paste, and ignores `a` on a card that is newer than this. */

@@ -15,8 +15,8 @@ import { type Check, failed, type Finding, ok, skipped, warning } from './findin
 /** One check for each assistant that has Lumovi. `cluster` is one that this shell can read. */
 export function assistantChecks(cluster: Cluster | undefined): Check[] {
   // Assistants that were set up together share a launch, and so one trial and one login.
-  const trials = new Map<string, Promise<string>>()
-  const trialOf = (launch: Launch): Promise<string> => {
+  const trials = new Map<string, Promise<Finding>>()
+  const trialOf = (launch: Launch): Promise<Finding> => {
     const key = JSON.stringify(launch, [
       'command',
       'args',
@@ -45,7 +45,7 @@ export function assistantChecks(cluster: Cluster | undefined): Check[] {
 async function checkEntry(
   app: App,
   entry: JsonMap,
-  trialOf: (launch: Launch) => Promise<string>,
+  trialOf: (launch: Launch) => Promise<Finding>,
 ): Promise<Finding> {
   if (isOverHttp(entry)) return skipped('It connects over HTTP: keep `lumovi mcp --http` running.')
   const cure = `Run \`lumovi setup ${app.id}\` in a shell where kubectl works, or mend ${app.file}.`
@@ -58,9 +58,9 @@ async function checkEntry(
   )
   if (gone) return failed(`Its config points at ${gone}, which no longer exists.`, cure)
 
-  let detail: string
+  let found: Finding
   try {
-    detail = await trialOf(launch)
+    found = await trialOf(launch)
   } catch (error) {
     return failed(error, cure)
   }
@@ -68,14 +68,14 @@ async function checkEntry(
     return warning('Lumovi is switched off in its config.', `Switch it on in ${app.file}.`)
   }
   const home = resolve(env['LUMOVI_HOME'] || join(homedir(), '.lumovi'))
-  if (home === homePath()) return ok(detail)
+  if (home === homePath()) return found
   return warning(`It uses ${home}, so \`lumovi review\` in this shell won't see its changes.`, cure)
 }
 
-async function tryReading(launch: Launch, cluster: Cluster | undefined): Promise<string> {
+async function tryReading(launch: Launch, cluster: Cluster | undefined): Promise<Finding> {
   if (!cluster || !readSettings().assistants) {
     await tryLaunch(launch, { name: 'list_clusters', arguments: {} })
-    return 'Its command starts. No cluster was open to it, so none was read.'
+    return skipped('Its command starts. There was no cluster to try it on: see above.')
   }
   const { name, namespace = 'default' } = cluster
   const { text, isError } = await tryLaunch(launch, {
@@ -83,6 +83,6 @@ async function tryReading(launch: Launch, cluster: Cluster | undefined): Promise
     arguments: { cluster: name, kind: 'Pod', namespace, limit: 1 },
   })
   // A refusal by RBAC comes from the cluster, after the login: the access check has told of it.
-  if (!isError || / is forbidden: /.test(text)) return `Its command reads ${name}.`
+  if (!isError || / is forbidden: /.test(text)) return ok(`Its command reads ${name}.`)
   throw new Error(`In the environment recorded for it, it can't read ${name}: ${text}`)
 }

@@ -60,8 +60,16 @@ export function printResults(results: Result[]): void {
     print(wrapped(`${title}  ${escapeForTerminal(result.detail)}`))
     if ('cure' in result) print(`  ${wrapped(colors.cyan(`→ ${escapeForTerminal(result.cure)}`))}`)
   }
-  const { length } = results.filter(({ status }) => status === 'failed')
-  print('', length > 0 ? `${count(length, 'problem')} to mend.` : 'Nothing is broken.')
+  print('', summary(results))
+}
+
+function summary(results: Result[]): string {
+  const total = (wanted: Finding['status']): number =>
+    results.filter(({ status }) => status === wanted).length
+  if (total('failed') > 0) return `${count(total('failed'), 'problem')} to mend.`
+  if (total('warning') > 0)
+    return `Nothing is broken, but see ${count(total('warning'), 'warning')} above.`
+  return 'Nothing is broken.'
 }
 
 function wrapped(text: string): string {

@@ -15,25 +15,41 @@ const MEANINGS: Record<Policy, string> = {
   hidden: "Assistants can't see the cluster, even to read.",
 }
 const POLICIES = Object.keys(MEANINGS) as Policy[]
+const USAGE = `\`lumovi policy CLUSTER ${POLICIES.join('|')}\``
 
 export async function showPolicy(name: string): Promise<void> {
+  if (!(await isContext(name)) && (isPattern(name) || policyCalled(name))) {
+    throw new Failure(
+      `Give a cluster or a pattern, then a policy: ${USAGE}. \`lumovi clusters\` shows what is set. Nothing was changed.`,
+    )
+  }
   print((await findCluster(name, 'person')).policy)
 }
 
 export async function setPolicy(name: string, word: string): Promise<void> {
-  const policy = POLICIES.find((known) => known === word.toLowerCase())
+  const policy = policyCalled(word)
   if (!policy) {
-    throw new Failure(
-      `"${word}" isn't a policy. Use one of: ${POLICIES.join(', ')}. Nothing was changed.`,
-    )
+    throw new Failure(`"${word}" isn't a policy. Run ${USAGE}. Nothing was changed.`)
   }
-  const isContext = (await readKubeconfig()).contexts.some((context) => context.name === name)
-  if (!isContext && /[*?]/.test(name)) return setForPattern(name, policy)
+  const isKnown = await isContext(name)
+  if (!isKnown && isPattern(name)) return setForPattern(name, policy)
 
-  const cluster = !isContext || policy === 'allow' ? await findCluster(name, 'person') : undefined
+  const cluster = !isKnown || policy === 'allow' ? await findCluster(name, 'person') : undefined
   save(name, policy, cluster?.server)
   if (cluster) print(`That holds while the context points at ${escapeForTerminal(cluster.server)}.`)
   if (cluster?.production) print(colors.red('This is a production cluster.'))
+}
+
+function policyCalled(word: string): Policy | undefined {
+  return POLICIES.find((known) => known === word.toLowerCase())
+}
+
+async function isContext(name: string): Promise<boolean> {
+  return (await readKubeconfig()).contexts.some((context) => context.name === name)
+}
+
+function isPattern(name: string): boolean {
+  return /[*?]/.test(name)
 }
 
 /** A name of its own, or a stricter pattern, wins over a pattern: so it shows what came of it. */
@@ -64,7 +80,7 @@ function rowOf({ name, policy, production }: Cluster): string[] {
 export async function promptForPolicies(): Promise<void> {
   if (!hasTerminal()) {
     throw new Failure(
-      `Choosing from a list needs a terminal. Run \`lumovi policy CLUSTER ${POLICIES.join('|')}\`, or \`lumovi clusters\` to see what is set.`,
+      `Choosing from a list needs a terminal. Run ${USAGE}, or \`lumovi clusters\` to see what is set.`,
     )
   }
   const { choose } = await import('../terminal/choose.ts')

@@ -4,7 +4,7 @@ import { escapeForTerminal } from '../../redact/terminal.ts'
 import { Failure } from '../../text/failure.ts'
 
 export const colors = picocolors.createColors(
-  Boolean(process.stdout.isTTY && process.stdout.hasColors()),
+  Boolean(process.stdout.isTTY && picocolors.isColorSupported),
 )
 
 /** Prints lines as they are: escape what comes from outside first. */
