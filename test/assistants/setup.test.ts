@@ -170,11 +170,15 @@ test('--print, an unknown name and a missing terminal write nothing', async () =
   assert.not.ok(existsSync(file('claude-desktop')))
 })
 
-test('in a terminal, the person picks from those installed and sees the entry first', async () => {
+test('in a terminal, the person picks from those installed, also without colour, and sees the entry first', async () => {
   const { home, text, entry } = computer({ cursor: '{}', zed: '{}' })
-  const terminal = openTerminal(process.execPath, [cliPath, 'setup'], { env: home.env })
+  const env = { ...home.env, NO_COLOR: '1' }
+  const terminal = openTerminal(process.execPath, [cliPath, 'setup'], { env })
   await terminal.sees(/Cursor[^]*Zed/)
-  await terminal.press(` ${KEYS.enter}`)
+  await terminal.press(' ')
+  await terminal.sees(/▸ \[ \] Cursor[^]*\n {2}\[x\] Zed/)
+  assert.not.match(terminal.raw(), /\[[\d;]+m/)
+  await terminal.press(KEYS.enter)
   await terminal.sees(/KUBECONFIG=[^]*Write this\?/)
   assert.is(text('zed'), '{}')
   await terminal.press(KEYS.enter)

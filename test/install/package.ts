@@ -28,9 +28,9 @@ async function install(how: 'a git URL' | 'the tarball') {
   await execa('git', ['clone', '--quiet', '.', checkout])
   const source =
     how === 'a git URL'
-      ? `git+file://${checkout}`
-      : join(checkout, (await npm(checkout, 'pack', '--silent')).stdout)
-  await npm(home.env.HOME, 'install', '--global', `--prefix=${prefix}`, source)
+      ? [`git+file://${checkout}`]
+      : ['--ignore-scripts', join(checkout, (await npm(checkout, 'pack', '--silent')).stdout)]
+  await npm(home.env.HOME, 'install', '--global', `--prefix=${prefix}`, ...source)
   rmSync(checkout, { recursive: true })
 
   const PATH = [

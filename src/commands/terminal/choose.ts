@@ -29,7 +29,15 @@ export function choose(
 /** Every choice is ticked to begin with. */
 export function chooseSeveral(message: string, choices: Choice[]): Promise<string[] | undefined> {
   return ask<string[]>(
-    { message, choices, multiple: true, initial: choices.map(({ name }) => name) },
+    {
+      message,
+      choices,
+      multiple: true,
+      initial: choices.map(({ name }) => name),
+      // Enquirer's own marks differ in colour alone.
+      pointer: '▸ ',
+      indicator: { on: '[x]', off: '[ ]' },
+    },
     '↑↓ move · Space ticks · Enter goes on · Esc leaves',
   )
 }
@@ -47,7 +55,7 @@ async function ask<Answer>(options: object, keys: string): Promise<Answer | unde
     footer: () => (isOver ? '' : colors.dim(keys)),
     // Leaving is no failure.
     symbols: { prefix: { pending: '?', submitted: '✔', cancelled: '–' } },
-    styles: { cancelled: colors.dim },
+    styles: { enabled: colors.isColorSupported, cancelled: colors.dim },
     validate: () => (isOver = true),
   })
   let typing = Promise.resolve()
