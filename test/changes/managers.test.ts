@@ -3,9 +3,7 @@ import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import {
-  ALLOW,
   apply,
-  changing,
   configMap,
   deployment,
   diffOf,
@@ -16,23 +14,12 @@ import {
   rolledOut,
   scratchFolder,
 } from '../support/index.ts'
+import { underAllow } from './under-allow.ts'
 
-// Under Allow, so that each card shown here proves that its warning makes Allow ask.
 const namespace = await freshNamespace()
-const lumovi = await changing({ settings: ALLOW })
+const { lumovi, warnings, unasked, podPatch } = await underAllow(namespace)
 const TAKEOVER =
   'It takes fields over from what manages them (Helm, Argo CD, an autoscaler…), which may change them back: '
-
-const warnings = async (tool, input) => (await lumovi.preview(tool, input)).warnings.join('\n')
-const podPatch = (name, spec) => ({
-  kind: 'deploy',
-  name,
-  namespace,
-  patch: JSON.stringify({ spec: { template: { spec } } }),
-})
-async function unasked(tool, input) {
-  assert.match((await lumovi.request(tool, input)).text, 'without asking')
-}
 
 test("an apply that takes a field over says whose, in the server's words", async () => {
   await apply(configMap('levels', namespace, { LOG_LEVEL: 'info' }), namespace, 'helm')

@@ -1,9 +1,7 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import {
-  ALLOW,
   apply,
-  changing,
   configMap,
   definition,
   deployment,
@@ -11,21 +9,10 @@ import {
   manifest,
   unique,
 } from '../support/index.ts'
+import { underAllow } from './under-allow.ts'
 
-// Under Allow, so that each card shown here proves that its warning makes Allow ask.
 const namespace = await freshNamespace()
-const lumovi = await changing({ settings: ALLOW })
-
-const warnings = async (tool, input) => (await lumovi.preview(tool, input)).warnings.join('\n')
-const podPatch = (name, spec) => ({
-  kind: 'deploy',
-  name,
-  namespace,
-  patch: JSON.stringify({ spec: { template: { spec } } }),
-})
-async function unasked(tool, input) {
-  assert.match((await lumovi.request(tool, input)).text, 'without asking')
-}
+const { warnings, unasked, podPatch } = await underAllow(namespace)
 
 test('a pod pointed at a new Secret or ServiceAccount asks, and one that it used does not', async () => {
   const from = (name) => ({ name: 'app', envFrom: [{ secretRef: { name, optional: true } }] })
