@@ -14,8 +14,7 @@ import * as jsonc from 'jsonc-parser'
 import * as toml from 'smol-toml'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { cliPath, lumovi, makeHome, scratchFolder } from '../support/index.ts'
-import { KEYS, openTerminal } from '../support/terminal.ts'
+import { cliPath, KEYS, lumovi, makeHome, openTerminal, scratchFolder } from '../support/index.ts'
 
 const APP_DATA = process.platform === 'darwin' ? 'Library/Application Support' : '.config'
 const PLACES = {

@@ -2,8 +2,15 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { account, cliPath, type Home, lumovi, makeHome, startRelay } from '../support/index.ts'
-import { openTerminal } from '../support/terminal.ts'
+import {
+  account,
+  cliPath,
+  type Home,
+  lumovi,
+  makeHome,
+  openTerminal,
+  startRelay,
+} from '../support/index.ts'
 
 async function doctor(home: Home, args: string[] = [], env = {}) {
   const { stdout, exitCode } = await lumovi(['doctor', '-o', 'json', ...args], { home, env })

@@ -1,8 +1,15 @@
 import { readFileSync } from 'node:fs'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { cliPath, cluster, type Home, lumovi, makeHome } from '../support/index.ts'
-import { KEYS, openTerminal } from '../support/terminal.ts'
+import {
+  cliPath,
+  cluster,
+  type Home,
+  KEYS,
+  lumovi,
+  makeHome,
+  openTerminal,
+} from '../support/index.ts'
 
 const DOWN = '\x1b[B'
 const contexts = { demo: { namespace: 'shop' }, 'eu-prod': {}, 'pci\x1b[2J': {} }

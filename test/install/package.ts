@@ -6,8 +6,15 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { execa } from 'execa'
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { atEnd, cluster, find, freshNamespace, makeHome, scratchFolder } from '../support/index.ts'
-import { openTerminal } from '../support/terminal.ts'
+import {
+  atEnd,
+  cluster,
+  find,
+  freshNamespace,
+  makeHome,
+  openTerminal,
+  scratchFolder,
+} from '../support/index.ts'
 
 const setting = async (name: string) => (await execa('npm', ['config', 'get', name])).stdout
 const npmEnv = {

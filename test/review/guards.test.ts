@@ -1,7 +1,7 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { eventually, KEYS, lumovi, openReview } from '../support/index.ts'
-import { exists, readAWhile, scene } from './scene.ts'
+import { eventually, KEYS, lumovi, openReview, readAWhile } from '../support/index.ts'
+import { exists, scene } from './scene.ts'
 
 const { terminal, askToApply, home } = await scene()
 const { asks, beginApproval, paste, press, reject, sees } = terminal

@@ -1,5 +1,4 @@
 // An assistant on the real `lumovi mcp`, and a person at the real `lumovi review`.
-import { setTimeout as sleep } from 'node:timers/promises'
 import {
   apply,
   connect,
@@ -16,9 +15,6 @@ import {
 } from '../support/index.ts'
 
 export const namespace = await freshNamespace()
-
-/** Long enough for the prompt to take `a` on a new card. */
-export const readAWhile = () => sleep(550)
 
 export const exists = async (name: string) => Boolean(await find('ConfigMap', name, namespace))
 export const replicasOf = async (name: string) =>

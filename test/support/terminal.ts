@@ -21,6 +21,9 @@ export const KEYS = {
 const HAND = 40
 const GUARD = 550
 
+/** Long enough for the prompt to take `a` on a new card. */
+export const readAWhile = () => sleep(GUARD)
+
 export interface TerminalOptions {
   env?: Record<string, string | undefined>
   cwd?: string
@@ -99,7 +102,7 @@ export function openTerminal(program: string, args: string[], options: TerminalO
     /** Waits for the change whose title has these words, reads it a moment, and presses `a`. */
     beginApproval: async (title: string | RegExp = 'a approve') => {
       await terminal.asks(title)
-      await sleep(GUARD)
+      await readAWhile()
       await terminal.press('a')
       await terminal.asks(/Approve( deletion)?\?/)
     },
