@@ -8,7 +8,7 @@ import { NAMESPACES } from './kinds.ts'
 import type { Hide } from './problem.ts'
 import { SECOND } from './time.ts'
 
-export interface Inquiry {
+interface Inquiry {
   namespace: string | undefined
   hide: Hide
   signal?: AbortSignal

@@ -9,6 +9,9 @@ import { readOneShot } from './read-one-shot.ts'
 
 export type { ReadOptions }
 
+/** How many reads of a cluster to have under way. A one-shot read is a process. */
+export const READS_AT_ONCE = { proxy: 32, 'one-shot': 6 }
+
 /** Every read passes here. Take `path` from paths.ts, and read the stream to its end or destroy it. */
 export function readStream(
   cluster: Cluster,

@@ -26,7 +26,7 @@ export function without(map: object, keys: readonly string[]): JsonMap {
 const MARK = `int${Math.random().toString(36).slice(2)}:`
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, 'g')
 // The digits are spelt out, so that V8 skips ahead by sixteen characters at a time.
-const LONG_NUMBER = new RegExp(String.raw`${'\\d'.repeat(16)}(?<=[:,[]\s*-?\d{16})`)
+const LONG_NUMBER = new RegExp(String.raw`${'\\d'.repeat(16)}(?<=[:,[]\s*-?\d{16})\d*\s*[,\]}]`)
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
 
 /** JSON.parse, with integers past 2^53 as bigints. */
@@ -35,6 +35,8 @@ export function parseJson(text: string): unknown {
   const marked = text.replace(STRING_OR_NUMBER, (token) =>
     /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${MARK}${token}"` : token,
   )
+  // The digits were in a text, such as a hash. A reviver would make the parse five times slower.
+  if (marked.length === text.length) return JSON.parse(text)
   return JSON.parse(marked, (_key, value: unknown) =>
     typeof value === 'string' && value.startsWith(MARK) ? BigInt(value.slice(MARK.length)) : value,
   )

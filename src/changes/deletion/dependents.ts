@@ -1,9 +1,11 @@
+import { setMaxListeners } from 'node:events'
 import type { CustomResourceDefinition } from 'kubernetes-types/apiextensions/v1.d.ts'
 import pLimit from 'p-limit'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { listKinds } from '../../kubectl/kinds.ts'
 import { groupOf, type Kind, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
 import { listPages } from '../../kubectl/objects.ts'
+import { READS_AT_ONCE } from '../../kubectl/read.ts'
 
 /** An object that goes with another. */
 export interface Dependent {
@@ -59,9 +61,10 @@ async function search(
   keep: (dependent: Dependent) => boolean,
 ): Promise<Dependents> {
   const signal = AbortSignal.timeout(SEARCH_MS)
+  setMaxListeners(0, signal)
   const found: Dependent[] = []
   const unlisted: string[] = []
-  await pLimit(8).map(kinds, async (kind) => {
+  await pLimit(READS_AT_ONCE[cluster.reads]).map(kinds, async (kind) => {
     try {
       for await (const page of listPages(
         cluster,

@@ -8,6 +8,7 @@ import { selects } from '../../diagnose/labels.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { groupOf, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
 import { getObject, listObjects } from '../../kubectl/objects.ts'
+import { READS_AT_ONCE } from '../../kubectl/read.ts'
 import { valueAt } from '../../text/json.ts'
 import { count, some } from '../../text/words.ts'
 import { type Dependent, dependentsOf } from './dependents.ts'
@@ -74,7 +75,7 @@ async function claimsPreview(
   cluster: Cluster,
   claims: { name: string; namespace?: string | undefined }[],
 ): Promise<Partial<Preview>> {
-  const fates = await pLimit(8).map(claims, async (target) => {
+  const fates = await pLimit(READS_AT_ONCE[cluster.reads]).map(claims, async (target) => {
     try {
       const name = (
         await getObject<Served<PersistentVolumeClaim>>(cluster, { ...target, kind: CLAIMS })

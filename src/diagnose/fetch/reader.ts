@@ -11,12 +11,12 @@ import {
   type Page,
   type Selection,
 } from '../../kubectl/objects.ts'
+import { READS_AT_ONCE } from '../../kubectl/read.ts'
 import { messageOf } from '../../text/failure.ts'
 import { SECOND } from '../time.ts'
 
 const PATIENCE = 5 * SECOND
-/** A one-shot read is a process, and a proxied one only a request. */
-const AT_ONCE = { proxy: 32, 'one-shot': 6 }
+const LATE = new ClusterFailure('Late', 'no answer in time')
 const PAGE_SIZE = { objects: 500, metadata: 2000, table: 20_000, 'table with metadata': 2000 }
 
 /** The reads of one stage of a diagnosis: a few at once, each with a time limit, all with a deadline. */
@@ -39,7 +39,7 @@ export class Reader {
     this.#signal = signal
     if (signal) setMaxListeners(0, signal)
     this.#deadline = Date.now() + time
-    this.#limit = pLimit(AT_ONCE[cluster.reads])
+    this.#limit = pLimit(READS_AT_ONCE[cluster.reads])
   }
 
   /** The next stage, with time of its own. */
@@ -51,12 +51,11 @@ export class Reader {
     return this.#limit(async () => {
       this.#signal?.throwIfAborted()
       const time = Math.min(patience, this.#deadline - Date.now())
-      const late = new ClusterFailure('Late', 'no answer in time')
-      if (time <= 0) throw late
+      if (time <= 0) throw LATE
 
       const stop = new AbortController()
       const cancel = (): void => stop.abort(this.#signal?.reason)
-      const timer = setTimeout(() => stop.abort(late), time)
+      const timer = setTimeout(() => stop.abort(LATE), time)
       this.#signal?.addEventListener('abort', cancel)
       try {
         return await new Promise<T>((resolve, reject) => {

@@ -28,8 +28,9 @@ interface Scan {
 
 type Add = (objects: KubeObject[]) => void
 
-/** Past these, one pass over the whole objects is cheaper than a read for each. */
-const MOST_GETS = 400
+/** A read of one object costs about as much as this many objects in a list. */
+const COST_OF_A_GET = 8
+/** With more, one pass over the whole objects is cheaper than a Table of each. */
 const MOST_NAMESPACES = 400
 /** In a namespace this small, whole objects cost little, and they tell more than rows. */
 const FEW = 50
@@ -45,9 +46,9 @@ export async function take(
   const kept = new Map<string | undefined, KubeObject>()
   const add: Add = (objects) => objects.filter(keep).forEach((it) => kept.set(it.metadata.uid, it))
   try {
-    const { rows, suspects } = await scan(reader, listing, namespace, add)
-    const isFew = namespace !== undefined && rows > 0 && rows <= FEW
-    const isDone = !isFew && (await fetchSuspects(reader, listing, namespace, suspects, add))
+    const table = await scan(reader, listing, namespace, add)
+    const isFew = namespace !== undefined && table.rows > 0 && table.rows <= FEW
+    const isDone = !isFew && (await fetchSuspects(reader, listing, namespace, table, add))
     if (!isDone) await scan(reader, { ...listing, canSkip: undefined }, namespace, add)
     survey.set(kindName(kind), [])
   } finally {
@@ -87,15 +88,15 @@ async function fetchSuspects(
   reader: Reader,
   listing: Listing,
   namespace: string | undefined,
-  suspects: Scan['suspects'],
+  { rows, suspects }: Scan,
   add: Add,
 ): Promise<boolean> {
   if (suspects.size === 0) return true
   const isPlaced = namespace !== undefined || !listing.kind.namespaced
   const homesOf = isPlaced ? () => [namespace] : ((await listing.homes) ?? (() => []))
   const guesses = [...suspects].map(([name, times]) => ({ name, times, homes: homesOf(name) }))
-  if (guesses.reduce((sum, { homes }) => sum + Math.max(1, homes.length), 0) > MOST_GETS)
-    return false
+  const gets = guesses.reduce((sum, { homes }) => sum + Math.max(1, homes.length), 0)
+  if (gets * COST_OF_A_GET > rows) return false
 
   const found = await Promise.all(
     guesses.map(async ({ name, times, homes }) => {
@@ -122,9 +123,11 @@ async function searchEachNamespace(
   const namespaces = await reader.list(NAMESPACES, {}, 'metadata').catch(() => undefined)
   if (!namespaces || namespaces.length > MOST_NAMESPACES) return false
   const done = namespaces.map(async ({ metadata: { name: namespace } }) => {
-    const { suspects } = await scan(reader, listing, namespace, add)
+    const { rows, suspects } = await scan(reader, listing, namespace, add)
     const here = new Map([...suspects].filter(([name]) => lost.has(name)))
-    return fetchSuspects(reader, listing, namespace, here, add)
+    if (await fetchSuspects(reader, listing, namespace, { rows, suspects: here }, add)) return
+    await scan(reader, { ...listing, canSkip: undefined }, namespace, add)
   })
-  return (await Promise.all(done)).every(Boolean)
+  await Promise.all(done)
+  return true
 }
