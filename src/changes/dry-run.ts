@@ -12,6 +12,7 @@ import { requestOf, type Step } from './change.ts'
 import { comparable, type Difference, diffObjects, keysOf } from './diff.ts'
 import { isOurs } from './managed-fields.ts'
 import { withoutPlaceholders } from './placeholders.ts'
+import { explained } from './refusals.ts'
 import { guardSecret } from './secrets.ts'
 
 /** What the API server says that a step would do. It holds Secret values, and stays in memory. */
@@ -45,7 +46,9 @@ export async function dryRun(
   const [reply, conflicts] = await Promise.all([
     ask(sending, step, live),
     conflictsOf(sending, step, live),
-  ])
+  ]).catch((error: unknown) => {
+    throw explained(error, step, live)
+  })
   const misspelt = reply.warnings.filter((warning) => /^(?:unknown|duplicate) field/.test(warning))
   if (misspelt.length > 0) throw new Failure(misspelt.join(', '))
 
@@ -80,21 +83,9 @@ export function readLive(cluster: Cluster, step: Step): Promise<KubeObject | und
 function ask(sending: Sending, step: Step, live: KubeObject | undefined): Promise<Reply> {
   switch (step.type) {
     case 'apply':
-      return sendDryRun(sending, { ...step, force: true }).catch((error: unknown) => {
-        if (!failedAs(error, 'NotFound') || !error.message.startsWith('namespaces ')) throw error
-        throw new Failure(
-          `the Namespace ${step.target.namespace} isn't there yet. Ask for that first`,
-        )
-      })
+      return sendDryRun(sending, { ...step, force: true })
     case 'patch':
-      return sendDryRun(sending, step).catch((error: unknown) => {
-        // This is all that the server says of a JSON patch that doesn't fit its object.
-        if (!failedAs(error, 'Invalid') || !error.message.endsWith('an error in our request'))
-          throw error
-        throw new Failure(
-          "an operation's path isn't in the object, or a test failed. Read the object: only add makes a field, and only where its parent exists",
-        )
-      })
+      return sendDryRun(sending, step)
     case 'delete':
       return sendDryRun(sending, { ...step, uid: live?.metadata.uid ?? '' })
   }

@@ -85,6 +85,6 @@ function tidy(output: string): string {
   const lines = output
     .split('\n')
     .filter((line) => !/^[EWI]\d{4} \d\d:/.test(line))
-    .map((line) => line.trim().replace(/^error: /, ''))
+    .map((line) => line.trim().replace(/^(?:error:|F\d{4} [\d:. ]+\S+\]) /, ''))
   return [...new Set(lines)].filter(Boolean).join(' ')
 }

@@ -129,7 +129,9 @@ function report(
       )
     }
     case 'withdrawn':
-      throw new Failure('The change was withdrawn before the person answered. Nothing was changed.')
+      throw new Failure(
+        'The change was withdrawn: its call was cancelled, or the person turned assistants off or made a new token. Nothing was changed.',
+      )
     case 'failed':
     case 'unknown':
       throw new Failure(outcome.why)

@@ -18,7 +18,7 @@ const NAMES = [
 
 // These say whether there is a credential, or where, and not what it is.
 const NOT_VALUES = [
-  /^(?:|true|false|yes|no|on|off|[01]|enabled|disabled|null|none|\*+|\(hidden.{0,200})$/i,
+  /^(?:|true|false|yes|no|on|off|[01]|enabled|disabled|null|none|\*+|:|\(hidden.{0,200})$/i,
   /^(?:\$\(\w+(?:\)| .{0,200}\))?|\$\{[\w.]+\}?|\$[A-Z_]+|\$?\{\{.{0,200})$/,
   /^(?:\/[a-z\d_.-]{1,80}){2,20}$/,
 ]

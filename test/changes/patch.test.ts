@@ -39,6 +39,20 @@ test('a strategic patch changes one field of one container, and shows its path',
   assert.equal([stored, ports.length], [image(2), 1])
 })
 
+test('a patch that misnames a container is told which there are', async () => {
+  const target = await history('Deployment', 'misnamed', namespace, { image: image(1) })
+  const containers = [{ name: 'web', env: [{ name: 'A', value: 'a' }] }]
+  const patch = { spec: { template: { spec: { containers } } } }
+  assert.match(
+    await lumovi.refusal('patch_resource', { ...target, patch }),
+    'A container of another name is a new one. Its containers are: app.',
+  )
+  assert.match(
+    await lumovi.refusal('patch_resource', { ...target, patch, type: 'merge' }),
+    'replaces whole containers',
+  )
+})
+
 test('a JSON patch and a merge patch remove fields', async () => {
   await apply(configMap('flags', namespace, { a: '1', b: '1', c: '1' }))
   const target = { kind: 'cm', name: 'flags', namespace }
@@ -113,7 +127,9 @@ test('an unknown revision is answered with those that there are', async () => {
     await lumovi.refusal('rollback', { ...target, revision: 7 }),
     /no revision 7\. Its revisions are: 1: \S+app:1, \w+ old/,
   )
-  assert.match(await lumovi.refusal('rollback', target), 'no earlier revision')
+  // kubectl takes revision 0 for the previous one.
+  for (const revision of [undefined, 0])
+    assert.match(await lumovi.refusal('rollback', { ...target, revision }), 'no earlier revision')
   assert.match(
     (await lumovi.request('rollback', { ...target, revision: 1 })).text,
     'nothing to change',

@@ -55,7 +55,9 @@ for (const reads of ['proxy', 'one-shot']) {
     const { read } = await reader(
       {
         missing: loggingInWith('no-such-login'),
-        failing: plugin('echo "Your SSO session has ended" >&2; exit 1'),
+        failing: plugin(
+          'echo "F0102 03:04:05.6  7 cred.go:145] Your SSO session has ended" >&2; exit 1',
+        ),
         none: { user: {} },
         wrong: { token: 'wrong' },
         closed: { server: 'https://127.0.0.1:1' },
@@ -64,7 +66,7 @@ for (const reads of ['proxy', 'one-shot']) {
     )
     const expected = {
       missing: /can't run no-such-login/,
-      failing: /Your SSO session has ended/,
+      failing: /reached: Your SSO session has ended/,
       none: /has no credentials/,
       wrong: /may have expired/,
       closed: /can't be reached.*refused/,

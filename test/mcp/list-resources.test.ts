@@ -99,7 +99,11 @@ test('fields take the place of the columns', async () => {
 })
 
 test('kinds installed after the start are found, told apart, and show their columns', async () => {
-  const [kind, a, b] = [unique('Gizmo').replace('-', ''), `${unique('a')}.io`, `${unique('b')}.io`]
+  const [kind, a, b] = [
+    unique('Gizmo').replace('-', ''),
+    `${unique('a')}.example.com`,
+    `${unique('b')}.example.com`,
+  ]
   const columns = [
     { name: 'Gear Count', type: 'integer', jsonPath: '.spec.gears' },
     { name: 'Wide', type: 'integer', jsonPath: '.spec.gears', priority: 1 },
@@ -144,7 +148,10 @@ test('one call says how much room a node has left', async () => {
   assert.equal(requested, { cpu: '2500m', memory: '2560Mi' })
   assert.equal(free, { cpu: '13500m', memory: '62976Mi', pods: 997 })
   assert.match(taints[0], ':NoSchedule')
-  assert.match(text, '# Free on all untainted nodes: 0m CPU, 0Mi memory. No live usage')
+  assert.match(
+    text,
+    '# Free on all untainted nodes: 0m CPU, 0Mi memory. No live usage: this cluster has no metrics API',
+  )
   const all = await list({ kind: 'Node', usage: true, limit: 1 })
   assert.ok(Number(/untainted nodes: (\d+)m/.exec(all.text)?.[1]) > 16_000, all.text)
 })

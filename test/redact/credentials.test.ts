@@ -97,6 +97,7 @@ test('what is only about a credential stays', () => {
     'tlsSecret: web-tls',
     'automountServiceAccountToken: false',
     'invalid token: signature mismatch',
+    'Failed to retrieve access token:: failure while running the helper',
     'failed to fetch oauth token: 401 Unauthorized',
     "Access denied for user 'app' (using password: YES)",
     'password authentication failed for user "app"',

@@ -2,6 +2,7 @@ import type { Node, Pod } from 'kubernetes-types/core/v1.d.ts'
 import { PODS } from '../../diagnose/kinds.ts'
 import { builtIn, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
 import { listObjects, listPages } from '../../kubectl/objects.ts'
+import { failedAs } from '../../kubectl/errors.ts'
 import { Failure, messageOf } from '../../text/failure.ts'
 import type { JsonMap } from '../../text/json.ts'
 import { clip, plural, sentence } from '../../text/words.ts'
@@ -64,6 +65,8 @@ async function liveUsage({ cluster, kind, namespace, labelSelector }: Query): Pr
       sum((it.containers ?? [it]).map(({ usage }) => amountsOf(usage)))
     return { used: new Map(all.map((it) => [placeOf(it), used(it)])) }
   } catch (error) {
+    if (failedAs(error, 'NotFound'))
+      return { used: new Map(), note: 'No live usage: this cluster has no metrics API.' }
     const cause = signal.aborted ? 'no answer in time' : clip(messageOf(error), 200)
     return { used: new Map(), note: sentence(`No live usage from the metrics API: ${cause}`) }
   }

@@ -13,7 +13,7 @@ export const rollbackTool = defineTool({
     kind,
     namespace,
     name,
-    revision: optional(integer(1, undefined, 'Default: the last that differs')),
+    revision: optional(integer(0, undefined, 'Default: the last that differs')),
     reason,
   },
   run: (args, call) =>
