@@ -1,3 +1,4 @@
+import { some } from '../text/words.ts'
 import { distinct, groupBy } from './collections.ts'
 import type { Facts } from './facts.ts'
 import { type Cause, controllerOf, type Finding, keyOf, nameOf, type Ref } from './finding.ts'
@@ -19,6 +20,9 @@ interface Link {
 
 type Links = Map<string, Link>
 
+/** Each merge makes room for another problem, whose log is then read. This ends that. */
+const MOST_LOGS = 80
+
 /** Groups findings into faults, the worst first. */
 export function faultsOf(findings: Finding[], facts: Facts): Fault[] {
   const links: Links = new Map()
@@ -36,13 +40,54 @@ export function faultsOf(findings: Finding[], facts: Facts): Fault[] {
     links.values(),
     (link) => link.blames && keyOf(rootOf(link).finding.ref),
   )
-  return rootsOf(links)
+  const faults = rootsOf(links)
     .map(({ finding: root }) => {
       const following = (followers.get(keyOf(root.ref)) ?? []).map(({ finding }) => finding)
       const isCritical = [root, ...following].some(({ health }) => health.level === 'critical')
       return { root, followers: following, isCritical }
     })
     .sort(worstFirst)
+  return mergeAlike(faults, links).sort(worstFirst)
+}
+
+/** Faults with one signature are one, told by the worst of them. */
+function mergeAlike(faults: Fault[], links: Links): Fault[] {
+  const bySignature = new Map<string, Fault[]>()
+  const groups: Fault[][] = []
+  for (const [rank, fault] of faults.entries()) {
+    const {
+      signatures = [],
+      culprits = [],
+      isFromLog,
+    } = links.get(keyOf(fault.root.ref))?.cause ?? {}
+    const blamed = culprits.map(keyOf).join()
+    const keys = isFromLog && rank >= MOST_LOGS ? [] : signatures.map((it) => `${blamed} ${it}`)
+    const group = keys.map((key) => bySignature.get(key)).find(Boolean) ?? []
+    if (group.push(fault) > 1) continue
+    groups.push(group)
+    for (const key of keys) bySignature.set(key, group)
+  }
+  return groups.flatMap(([first, ...rest]) => (first ? merged(first, rest) : []))
+}
+
+function merged(first: Fault, rest: Fault[]): Fault {
+  if (rest.length === 0) return first
+  const others = some(
+    rest.map(({ root }) => nameOf(root.ref)),
+    2,
+  )
+  const explain: Finding['explain'] = (facts) => {
+    const cause = first.root.explain(facts)
+    return {
+      ...cause,
+      text: `${cause.text}; ${others} ${rest.length > 1 ? 'fail' : 'fails'} alike`,
+    }
+  }
+  return {
+    ...first,
+    root: { ...first.root, explain },
+    followers: [...rest.map(({ root }) => root), ...[first, ...rest].flatMap((it) => it.followers)],
+  }
 }
 
 function rootOf(link: Link): Link {

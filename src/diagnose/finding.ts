@@ -19,6 +19,8 @@ export interface Cause {
   culprits?: Ref[]
   /** The part of the culprit that is at fault, like a key. Findings about different parts stay apart. */
   part?: string | undefined
+  /** With no culprit to name, findings that have one of these in common are one problem. */
+  signatures?: string[]
   /** What else suffers, where that took a further read to learn. */
   affects?: Ref[] | undefined
   /** For a missing thing that was looked up just now: whether it still is missing. */

@@ -11,6 +11,7 @@ import type { Cause } from '../finding.ts'
 import type { Pod } from '../kinds.ts'
 import { MINUTE, timeOf } from '../time.ts'
 import { errorLines } from './error-lines.ts'
+import { signatureOf, signaturesOfLog } from './signature.ts'
 
 /** One container of a pod, with all that is known of it. */
 export interface Subject {
@@ -56,17 +57,20 @@ export function subjectsOf(pod: Pod): Subject[] {
   return [...inits.filter((it) => !isDone(it)), ...mains.filter((it) => restarts || !isDone(it))]
 }
 
-export function cannotStart({ status, title, exit }: Subject): Cause | undefined {
+export function cannotStart({ pod, spec, status, title, exit }: Subject): Cause | undefined {
   const { reason, message } = status.state?.waiting ?? {}
-  const started = (words: string | undefined): string | undefined =>
-    words?.replace(
+  const cause = (why: string, words: string | undefined): Cause => {
+    const line = words?.replace(
       /^.*(?:unable to start container process|starting container process caused):? /,
       '',
     )
+    const signatures = line ? signatureOf(pod, spec.image, line) : []
+    return { text: `${title} can't start (${why})`, evidence: [line], signatures }
+  }
   if (reason && !/^(?:CrashLoopBackOff|ContainerCreating|PodInitializing)$/.test(reason))
-    return { text: `${title} can't start (${reason})`, evidence: [started(message)] }
+    return cause(reason, message)
   if (exit?.reason === 'StartError' || exit?.reason === 'ContainerCannotRun')
-    return { text: `${title} can't start (${exit.reason})`, evidence: [started(exit.message)] }
+    return cause(exit.reason, exit.message)
   return undefined
 }
 
@@ -106,7 +110,7 @@ export function killedByProbe(subject: Subject, facts: Facts): Cause | undefined
 }
 
 export function crash(subject: Subject, facts: Facts): Cause | undefined {
-  const { status, title, exit } = subject
+  const { pod, spec, status, title, exit } = subject
   if (!exit) return undefined
   const notes = [
     SIGNALS[exit.exitCode],
@@ -114,11 +118,13 @@ export function crash(subject: Subject, facts: Facts): Cause | undefined {
     status.restartCount > 0 && count(status.restartCount, 'restart'),
   ].filter(Boolean)
   const ending = exit.exitCode === 0 ? ', but is meant to keep running' : ''
-  const lines = errorLines(logOf(subject, facts))
+  const logged = errorLines(logOf(subject, facts))
+  const lines = logged.length > 0 ? logged : errorLines(exit.message?.split('\n') ?? [])
   return {
     text: `${title} exits with code ${exit.exitCode}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}${ending}`,
     isFromLog: true,
-    evidence: lines.length > 0 ? lines : errorLines(exit.message?.split('\n') ?? []),
+    evidence: lines,
+    signatures: signaturesOfLog(pod, spec.image, lines),
   }
 }
 
@@ -126,8 +132,11 @@ export function notReady(subject: Subject, facts: Facts): Cause | undefined {
   const { pod, spec, status, title } = subject
   if (!status.state?.running || status.ready) return undefined
   const log = facts.log(pod, status.name, false) ?? []
-  if (title.startsWith('init'))
-    return { text: `${title} doesn't finish`, evidence: errorLines(log), isFromLog: true }
+  if (title.startsWith('init')) {
+    const evidence = errorLines(log)
+    const signatures = signaturesOfLog(pod, spec.image, evidence)
+    return { text: `${title} doesn't finish`, evidence, isFromLog: true, signatures }
+  }
 
   const type = status.started === false && spec.startupProbe ? 'startup' : 'readiness'
   const event = warningAbout(subject, facts, /^(?:Readiness|Startup) probe/)
@@ -138,6 +147,7 @@ export function notReady(subject: Subject, facts: Facts): Cause | undefined {
     text: `${title} ${event ? 'fails' : "hasn't passed"} its ${type} probe${actionText(probe, spec)}`,
     evidence: [event?.message, ...lines],
     isFromLog: lines.length > 0,
+    signatures: signaturesOfLog(pod, spec.image, lines),
   }
 }
 

@@ -11,6 +11,9 @@ const FROM_THE_NODE =
   /^(?:unable to retrieve container logs|failed to (?:try resolving symlinks|create fsnotify))/
 const FRAME =
   /^\s+at |^\s*File ".*", line \d|^\s+from \S+:\d|^goroutine \d|^\s+\/\S+:\d|^[\w./*()-]+\(.*\)$|^\s*\.\.\. \d+ |^\s*[\^~]+\s*$|^#\d+ |^\s*\d+: \S+$|^Traceback \(|^(?:exit status \d|Node\.js v\d|note: run with|stack backtrace|Stack trace:|created by |During handling of|The above exception)|^\s*(?:raise|throw) /
+/** What a launcher adds to any failure of its program. */
+const EPILOGUE =
+  /^npm (?:error|ERR!) (?:Lifecycle|code (?:\d|ELIFECYCLE)|errno|path|workspace|location|command|A complete log)|^error Command failed with exit code|ELIFECYCLE\W+Command failed/
 /** What is left of a key whose first line was cut off. */
 const ENCODED = /^[A-Za-z\d+/]{40,}={0,2}$|^-----END /
 const LEVEL =
@@ -55,7 +58,7 @@ export function errorLines(log: readonly string[], orLast = true): string[] {
 }
 
 function isNoise(line: string): boolean {
-  return FRAME.test(line) || ENCODED.test(line) || !/\p{L}/u.test(line)
+  return FRAME.test(line) || EPILOGUE.test(line) || ENCODED.test(line) || !/\p{L}/u.test(line)
 }
 
 function isComplaint(line: string): boolean {

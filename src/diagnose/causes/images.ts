@@ -2,6 +2,7 @@ import type { Facts } from '../facts.ts'
 import type { Cause } from '../finding.ts'
 import { SECRETS } from '../kinds.ts'
 import type { Subject } from './containers.ts'
+import { signatureOf } from './signature.ts'
 
 /** The runtime wraps an error in several layers, which repeat the image or the sandbox's ID. */
 const WRAPPING =
@@ -9,6 +10,7 @@ const WRAPPING =
 /** These would meet a pull of any image. */
 const OF_THE_REGISTRY =
   /dial tcp|x509|TLS handshake|Too ?Many ?Requests|\b50[0234] [A-Z]|HTTP response to HTTPS/i
+const NO_LOGIN = /authoriz|authenticat|denied|credentials|\b40[13] [A-Z]/i
 
 export function runtimeWords(message: string): string {
   return message.replace(WRAPPING, '')
@@ -27,9 +29,16 @@ export function imagePull({ pod, spec, status, title }: Subject, facts: Facts): 
   )
   const secret = absent ? `, and its pull Secret ${absent.name} doesn't exist` : ''
   const registry = /^(?:[^/]*[.:][^/]*|localhost)(?=\/)/.exec(image)?.[0] ?? 'docker.io'
+  const isOfRegistry = OF_THE_REGISTRY.test(words)
+  // A pull Secret that is missing does no harm until the registry asks for a login.
+  const secrets =
+    absent?.name && NO_LOGIN.test(words)
+      ? [{ kind: SECRETS.kind, name: absent.name, namespace: pod.metadata.namespace }]
+      : []
   return {
     text: `${title} can't pull image ${image} (${reason})${secret}`,
     evidence: [words],
-    culprits: OF_THE_REGISTRY.test(words) ? [{ kind: 'Registry', name: registry }] : [],
+    culprits: isOfRegistry ? [{ kind: 'Registry', name: registry }] : secrets,
+    signatures: signatureOf(pod, image, words),
   }
 }

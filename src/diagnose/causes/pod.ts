@@ -21,6 +21,7 @@ import { deletionCause } from './deletion.ts'
 import { imagePull, runtimeWords } from './images.ts'
 import { hasStarted, missingConfig } from './references.ts'
 import { claimsOf, unscheduled } from './scheduling.ts'
+import { signatureOfReport } from './signature.ts'
 
 type Rule<T> = (subject: T, facts: Facts) => Cause | undefined
 
@@ -55,7 +56,9 @@ export function podCause(pod: Pod, facts: Facts): Cause {
 /** For when no cause is known: what is seen, and the latest warning. */
 export function symptom(object: KubeObject, facts: Facts): Cause {
   const { label, reason } = healthOf(object, facts.now)
-  return { text: reason ?? label, evidence: [facts.warnings(object)[0]?.message] }
+  const text = reason ?? label
+  const warning = (facts.warnings(object)[0] ?? facts.warningsBelow(object)[0])?.message
+  return { text, evidence: [warning], signatures: signatureOfReport(object, text, warning) }
 }
 
 function firstOf<T>(rules: Rule<T>[], subject: T, facts: Facts): Cause | undefined {
@@ -131,6 +134,7 @@ function notSetUp(pod: Pod, facts: Facts): Cause | undefined {
     text: `its pod can't ${isVolume ? 'get a volume' : 'be set up'} on node ${pod.spec?.nodeName} (${reason})`,
     evidence: [runtimeWords(message)],
     culprits: [...drivers, ...claims, ...nodes],
+    signatures: signatureOfReport(pod, runtimeWords(message)),
   }
 }
 

@@ -1,20 +1,14 @@
-import type { KubeObject } from '../../kubectl/object.ts'
-import { valueAt } from '../../text/json.ts'
 import { some } from '../../text/words.ts'
-import { groupBy } from '../collections.ts'
 import type { Facts } from '../facts.ts'
-import { type Cause, keyOf, type Ref, refOf } from '../finding.ts'
-import { healthOf, isUnwell } from '../health/index.ts'
+import type { Cause } from '../finding.ts'
 import { CONFIG_MAPS, type Pod, SECRETS } from '../kinds.ts'
 import { nearestFirst } from '../labels.ts'
 import { subjectsOf } from './containers.ts'
+import { withSupplier } from './suppliers.ts'
 
 const MISSING_KEY = /couldn't find key (\S+) in (ConfigMap|Secret) [^/\s]+\/([\w.-]+)/
 const MISSING_OBJECT = /\b(configmap|secret)s? "([^"]+)" not found/
 const MISSING_ITEM = /for volume "([^"]+)".*references non-existent (?:config|secret) key: (\S+)/
-/** Custom kinds that make a Secret, as ExternalSecret, SealedSecret and Certificate do. */
-const SUPPLIER = /^(?:\w+Secret|Certificate)\./
-const SUPPLIED = ['spec.secretName', 'spec.target.name', 'spec.destination.name', 'metadata.name']
 
 /** A ConfigMap or Secret, or a key of one, that a pod can't start without. */
 export function missingConfig(pod: Pod, facts: Facts): Cause | undefined {
@@ -78,39 +72,20 @@ function missing(
   const keys = Object.keys({ ...source?.data, ...(source?.binaryData as object | undefined) })
   const needs = `${who} needs ${key ? `key ${key} of ` : ''}${kind} ${name}`
   const ref = { kind, name, namespace }
-  const culprits = kind === 'Secret' ? [...suppliersOf(ref, facts), ref] : [ref]
+  const traced = (text: string): Cause =>
+    kind === 'Secret' ? withSupplier(text, ref, facts) : { text, culprits: [ref] }
 
   if (source && (!key || keys.includes(key)))
     return {
-      text: `${needs}, which is there now: the pod hasn't tried again yet`,
-      culprits,
+      ...traced(`${needs}, which is there now: the pod hasn't tried again yet`),
       stillHolds: false,
     }
   const stillHolds = source === undefined ? undefined : true
-  if (!key || source === null)
-    return { text: `${needs}, which doesn't exist`, culprits, stillHolds }
+  if (!key || source === null) return { ...traced(`${needs}, which doesn't exist`), stillHolds }
   const has = keys.length > 0 ? `has only ${some(nearestFirst(keys, key), 8)}` : 'is empty'
   return {
-    text: `${needs}, which ${source ? has : "doesn't have it"}`,
-    culprits,
+    ...traced(`${needs}, which ${source ? has : "doesn't have it"}`),
     part: key,
     stillHolds,
   }
-}
-
-/** The unwell objects that should have made a Secret. */
-export function suppliersOf(secret: Ref, facts: Facts): Ref[] {
-  return (facts.derive(suppliersBySecret).get(keyOf(secret)) ?? []).map(refOf)
-}
-
-function suppliersBySecret({ survey, now }: Facts): Map<string, KubeObject[]> {
-  const suppliers = [...survey]
-    .flatMap(([kind, objects]) => (SUPPLIER.test(kind) ? objects : []))
-    .filter((object) => isUnwell(healthOf(object, now)))
-  return groupBy(suppliers, (object) => {
-    const name = SUPPLIED.map((path) => valueAt(object, path.split('.'))).find(
-      (it) => typeof it === 'string',
-    )
-    return name && keyOf({ kind: SECRETS.kind, name, namespace: object.metadata.namespace })
-  })
 }

@@ -5,6 +5,7 @@ import { type Cause, type Ref, refOf } from '../finding.ts'
 import { conditionWith } from '../health/conditions.ts'
 import { type Job, LIMIT_RANGES, WEBHOOKS, type Workload } from '../kinds.ts'
 import { createdAt, MINUTE } from '../time.ts'
+import { signatureOf } from './signature.ts'
 
 /** Controllers back off for up to about 17 minutes between tries. */
 const LONGEST_BACK_OFF = 20 * MINUTE
@@ -47,6 +48,7 @@ export function refusalCause(owner: KubeObject, facts: Facts): Cause | undefined
       '',
     ),
   ]
+  const signatures = signatureOf(owner, ...evidence)
 
   for (const [pattern, words, kind] of REFUSERS) {
     const [matched, name = ''] = pattern.exec(message) ?? []
@@ -54,13 +56,14 @@ export function refusalCause(owner: KubeObject, facts: Facts): Cause | undefined
     const culprits = kind
       ? [{ kind, name, namespace: owner.metadata.namespace }]
       : webhooksCalled(name, facts)
-    return { text: words.replace('$1', () => name), evidence, culprits }
+    return { text: words.replace('$1', () => name), evidence, culprits, signatures }
   }
   const ranges =
     OUT_OF_RANGE.test(message) && facts.list(LIMIT_RANGES, { namespace: owner.metadata.namespace })
-  if (!ranges || ranges.length === 0) return { text: "its pods can't be created", evidence }
+  if (!ranges || ranges.length === 0)
+    return { text: "its pods can't be created", evidence, signatures }
   const names = ranges.map(({ metadata }) => metadata.name).join(' or ')
-  return { text: `its pods' resources don't fit LimitRange ${names}`, evidence }
+  return { text: `its pods' resources don't fit LimitRange ${names}`, evidence, signatures }
 }
 
 function webhooksCalled(name: string, facts: Facts): Ref[] {

@@ -1,5 +1,6 @@
-import type { NodeSelector, PodSpec } from 'kubernetes-types/core/v1.d.ts'
+import type { Node, NodeSelector, PodSpec, Taint } from 'kubernetes-types/core/v1.d.ts'
 import type { LabelSelector } from 'kubernetes-types/meta/v1.d.ts'
+import type { Served } from '../../kubectl/object.ts'
 import { some } from '../../text/words.ts'
 import { distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
@@ -13,6 +14,9 @@ import { containersOf } from '../pod-specs.ts'
 
 const NODE_STATE =
   /were unschedulable|node\.kubernetes\.io\/(?:not-ready|unreachable|unschedulable|\w+-pressure)/
+const INSUFFICIENT = /(?<=Insufficient )[\w./-]*\w/g
+/** Obstacles that come from a pod's own siblings and volumes. */
+const OF_ITS_OWN = /anti-affinity|pod affinity|topology spread|volume/i
 
 export function unscheduled(pod: Pod, facts: Facts): Cause | undefined {
   const { spec } = pod
@@ -34,6 +38,7 @@ export function unscheduled(pod: Pod, facts: Facts): Cause | undefined {
   return {
     text: `no node can take its pod${needs.length > 0 ? `, which ${needs.join(' and ')}` : ''}`,
     evidence: [message],
+    signatures: OF_ITS_OWN.test(message) ? [] : [demandOf(spec, condition.message ?? '', needs)],
     culprits: isDown
       ? facts
           .all(NODES)
@@ -41,6 +46,20 @@ export function unscheduled(pod: Pod, facts: Facts): Cause | undefined {
           .map(refOf)
       : [],
   }
+}
+
+/** The scheduler looks for pods to evict only where a pod would fit. Then the nodes are full, whatever it requests. */
+function demandOf(spec: PodSpec, message: string, needs: string[]): string {
+  const areFull = message.includes('No preemption victims')
+  const own = needs.filter((need) => !areFull || !need.startsWith('requests'))
+  const lacking = distinct(message.match(INSUFFICIENT) ?? []).sort()
+  return JSON.stringify([
+    spec.nodeSelector,
+    requiredBy(spec),
+    own,
+    lacking,
+    own.length + lacking.length > 0 || message,
+  ])
 }
 
 export function claimsOf({ metadata, spec }: Pod): Ref[] {
@@ -66,15 +85,36 @@ function claimCause(pod: Pod, message: string): Cause | undefined {
   }
 }
 
-/** The nodes that a pod selects are there, but each is down, under pressure or cordoned. */
-function closedPool(spec: PodSpec, facts: Facts): Cause | undefined {
+function poolOf(spec: PodSpec, facts: Facts): Served<Node>[] {
   const terms = termsOf(requiredBy(spec))
   const nodes = facts.namespace ? (facts.list(NODES) ?? []) : facts.all(NODES)
-  const pool = nodes.filter(
+  return nodes.filter(
     ({ metadata: { labels } }) =>
       hasLabels(labels, spec.nodeSelector ?? {}) &&
       (terms.length === 0 || terms.some((term) => selects(term, labels))),
   )
+}
+
+/** Newer schedulers don't say which taints they mean. */
+function taintsAgainst(spec: PodSpec, message: string, facts: Facts): string[] {
+  const named = message.match(/(?<=untolerated taint )\{.*?\}/g)
+  if (named || !message.includes('untolerated taint')) return named ?? []
+  const isTolerated = (taint: Taint): boolean =>
+    (spec.tolerations ?? []).some(
+      ({ key, operator, value = '', effect }) =>
+        (!key || key === taint.key) &&
+        (!effect || effect === taint.effect) &&
+        (operator === 'Exists' || value === (taint.value ?? '')),
+    )
+  return poolOf(spec, facts)
+    .flatMap((node) => node.spec?.taints ?? [])
+    .filter((taint) => taint.effect !== 'PreferNoSchedule' && !isTolerated(taint))
+    .map(({ key, value = '' }) => `{${key}: ${value}}`)
+}
+
+/** The nodes that a pod selects are there, but each is down, under pressure or cordoned. */
+function closedPool(spec: PodSpec, facts: Facts): Cause | undefined {
+  const pool = poolOf(spec, facts)
   if (pool.length === 0 || !pool.every((node) => isUnwell(healthOf(node, facts.now))))
     return undefined
   const states = pool.map((node) => `${node.metadata.name} (${healthOf(node, facts.now).label})`)
@@ -87,16 +127,14 @@ function closedPool(spec: PodSpec, facts: Facts): Cause | undefined {
 /** What the pod asks for, of each thing that the scheduler complains about. */
 function needsOf(spec: PodSpec, message: string, facts: Facts): string[] {
   const containers = containersOf(spec)
-  const requests = distinct(message.match(/(?<=Insufficient )[\w./-]*\w/g) ?? []).map(
-    (resource) => {
-      const amounts = containers.flatMap(({ resources }) => resources?.requests?.[resource] ?? [])
-      return `${resource} ${amounts.join(' + ')}`
-    },
-  )
+  const requests = distinct(message.match(INSUFFICIENT) ?? []).map((resource) => {
+    const amounts = containers.flatMap(({ resources }) => resources?.requests?.[resource] ?? [])
+    return `${resource} ${amounts.join(' + ')}`
+  })
   const ports = containers.flatMap((it) => it.ports ?? []).flatMap(({ hostPort }) => hostPort ?? [])
   const spread = spec.topologySpreadConstraints?.map(({ topologyKey }) => topologyKey) ?? []
-  const taints = distinct(
-    message.match(/(?<=untolerated taint )\{(?!node\.kubernetes\.io).*?\}/g) ?? [],
+  const taints = distinct(taintsAgainst(spec, message, facts)).filter(
+    (it) => !it.startsWith('{node.kubernetes.io'),
   )
   return [
     requests.length > 0 && `requests ${requests.join(', ')}`,

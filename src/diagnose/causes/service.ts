@@ -9,6 +9,8 @@ import { containersOf } from '../pod-specs.ts'
 import { allSources, asSource, type Source } from '../sources.ts'
 
 export const LIVE = 'status.phase!=Succeeded,status.phase!=Failed'
+/** Ports that are declared for a scraper or a probe, also by those who declare no others. */
+const ASIDE = /metric|prom|monitor|telemetry|health|probe|admin|manage|debug|pprof|jmx/
 
 /** `null` if the Service doesn't exist. A survey vouches only for what it holds, so absence is checked. */
 export function serviceAt(
@@ -75,8 +77,9 @@ export function undeclaredPort(service: Service, sources: Source[]): Cause | und
     return undefined
   const strangers = sources.filter(
     (source) =>
-      source.template.spec?.containers.every((it) => it.ports?.length) &&
-      !portsOf(source).some(({ containerPort }) => targets.includes(containerPort)),
+      source.template.spec?.containers.every((it) =>
+        it.ports?.some(({ name = '' }) => !ASIDE.test(name)),
+      ) && !portsOf(source).some(({ containerPort }) => targets.includes(containerPort)),
   )
   if (strangers.length === 0) return undefined
   const names = some(

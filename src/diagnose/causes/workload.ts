@@ -42,7 +42,8 @@ export function workloadCause(
 
   if (isLeftBehind(workload, pod)) {
     const text = `Pod ${pod.metadata.name} is still on an old revision, and won't be replaced until it is deleted: ${cause.text}`
-    return { ...cause, text }
+    // It needs a cure of its own, whoever fails alike.
+    return { ...cause, text, signatures: [] }
   }
   if (!current || !previous || cause.culprits?.[0]?.kind === 'Node') return cause
   if (currentPods.length === 0)

@@ -1,5 +1,5 @@
 import { groupOf, isBuiltIn, type KubeObject } from '../../kubectl/object.ts'
-import { valueAt } from '../../text/json.ts'
+import { awaitedBy, referencesOf } from '../causes/links.ts'
 import { symptom } from '../causes/pod.ts'
 import type { Facts } from '../facts.ts'
 import { type Finding, type Ref, refOf } from '../finding.ts'
@@ -15,7 +15,9 @@ export function customFindings(
     )
     .flat()
     .filter((object) => !object.metadata.deletionTimestamp && isUnwell(healthOf(object, facts.now)))
-    .map((object) => customFinding(object, facts, referencesOf(object, facts)))
+    .map((object) =>
+      customFinding(object, facts, [...referencesOf(object, facts), ...awaitedBy(object, facts)]),
+    )
 }
 
 export function customFinding(object: KubeObject, facts: Facts, culprits: Ref[]): Finding {
@@ -26,21 +28,4 @@ export function customFinding(object: KubeObject, facts: Facts, culprits: Ref[])
     health: { label, level },
     explain: (known) => ({ ...symptom(object, known), culprits }),
   }
-}
-
-/** The unwell custom objects that its spec refers to, as an `issuerRef` or a `sourceRef` does. */
-function referencesOf({ spec, metadata }: KubeObject, facts: Facts): Ref[] {
-  return Object.entries(spec ?? {}).flatMap(([field, link]) => {
-    const [kind, name, namespace = metadata.namespace] = ['kind', 'name', 'namespace'].map(
-      (key) => valueAt(link, [key]) as string | undefined,
-    )
-    if (!field.endsWith('Ref') || !kind || !name) return []
-    return [...facts.survey.keys()]
-      .filter((known) => known.startsWith(`${kind}.`))
-      .flatMap((known) => [
-        { kind: known, name, namespace },
-        { kind: known, name },
-      ])
-      .filter((ref) => facts.surveyed(ref))
-  })
 }

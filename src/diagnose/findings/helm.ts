@@ -41,7 +41,11 @@ export function helmFindings(facts: Facts): Finding[] {
 
 function byRelease(facts: Facts): Map<string, KubeObject[]> {
   const objects = [...WORKLOADS, JOBS].flatMap((kind) => facts.all<KubeObject>(kind))
-  return groupBy(objects, ({ metadata: { annotations = {} } }) => {
+  return groupBy(objects, ({ metadata: { namespace, annotations = {}, labels = {} } }) => {
+    // Helm puts none of its own marks on a hook, so the chart's labels have to tell.
+    const hooked =
+      annotations['helm.sh/hook'] && (labels['app.kubernetes.io/instance'] ?? labels['release'])
+    if (hooked) return `${namespace}/${hooked}`
     const name = annotations['meta.helm.sh/release-name']
     return name && `${annotations['meta.helm.sh/release-namespace']}/${name}`
   })

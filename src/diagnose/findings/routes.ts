@@ -1,8 +1,8 @@
 import type { Ingress } from 'kubernetes-types/networking/v1.d.ts'
 import type { KubeObject, Served } from '../../kubectl/object.ts'
 import { some } from '../../text/words.ts'
-import { suppliersOf } from '../causes/references.ts'
 import { serviceAt } from '../causes/service.ts'
+import { withSupplier } from '../causes/suppliers.ts'
 import { distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, consequence, type Finding, found, type Ref } from '../finding.ts'
@@ -145,10 +145,7 @@ function secretCause(secret: Ref, facts: Facts): Cause | undefined {
     isNeeded: true,
   })
   if (!secrets || secrets.some(({ metadata }) => metadata.name === name)) return undefined
-  return {
-    text: `its TLS Secret ${name} doesn't exist`,
-    culprits: [...suppliersOf(secret, facts), secret],
-  }
+  return withSupplier(`its TLS Secret ${name} doesn't exist`, secret, facts)
 }
 
 function gatewayCause(gateway: Ref, facts: Facts): Cause | undefined {

@@ -75,6 +75,7 @@ export function workloadFinding(
         ...ofPods,
         text: `${ofPods.text}; and ${refusal.text}`,
         evidence: [ofPods.evidence?.[0], refusal.evidence?.[0]],
+        signatures: [],
       }
     },
   }
