@@ -1,6 +1,5 @@
-import { stripVTControlCharacters } from 'node:util'
-import { isMap } from '../../text/json.ts'
 import { distinct } from '../collections.ts'
+import { readable } from './log-formats.ts'
 
 const MOST_LINES = 3
 /** Only a line's start is judged, so that a huge one costs no more than a short one. */
@@ -11,6 +10,8 @@ const FROM_THE_NODE =
   /^(?:unable to retrieve container logs|failed to (?:try resolving symlinks|create fsnotify))/
 const FRAME =
   /^\s+at |^\s*File ".*", line \d|^\s+from \S+:\d|^goroutine \d|^\s+\/\S+:\d|^[\w./*()-]+\(.*\)$|^\s*\.\.\. \d+ |^\s*[\^~]+\s*$|^#\d+ |^\s*\d+: \S+$|^Traceback \(|^(?:exit status \d|Node\.js v\d|note: run with|stack backtrace|Stack trace:|created by |During handling of|The above exception)|^\s*(?:raise|throw) /
+/** Node.js prints an error's fields after its stack. Those of one word add nothing. */
+const FIELD = /^\s+\w+: (?:'\w*'|[\w-]+),?$/
 /** What a launcher adds to any failure of its program. */
 const EPILOGUE =
   /^npm (?:error|ERR!) (?:Lifecycle|code (?:\d|ELIFECYCLE)|errno|path|workspace|location|command|A complete log)|^error Command failed with exit code|ELIFECYCLE\W+Command failed/
@@ -58,7 +59,7 @@ export function errorLines(log: readonly string[], orLast = true): string[] {
 }
 
 function isNoise(line: string): boolean {
-  return FRAME.test(line) || EPILOGUE.test(line) || ENCODED.test(line) || !/\p{L}/u.test(line)
+  return [FRAME, FIELD, EPILOGUE, ENCODED].some((it) => it.test(line)) || !/\p{L}/u.test(line)
 }
 
 function isComplaint(line: string): boolean {
@@ -74,38 +75,4 @@ function withSequel(line: string, next: string | undefined): string {
 /** Lines that differ only in their numbers are retries, of which the last stands for all. */
 function unrepeated(lines: string[]): string[] {
   return [...new Map(lines.map((line) => [line.replace(/\d+/g, '0'), line])).values()]
-}
-
-/** Without colours and timestamp. A JSON line comes down to its level, message and error. */
-function readable(line: string): string {
-  const plain = stripVTControlCharacters(line).trimEnd()
-  return (
-    fromJson(plain) ??
-    plain.replace(
-      /^(?:time=|ts=)?["[]?\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+(?:Z| UTC|[+-][\d:]{4,5})?["\]]?\s+/,
-      '',
-    )
-  )
-}
-
-const NUMBERED_LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL']
-
-function fromJson(line: string): string | undefined {
-  if (!line.startsWith('{"')) return undefined
-  let entry: unknown
-  try {
-    entry = JSON.parse(line)
-  } catch {
-    return undefined
-  }
-  const field = (from: unknown, ...names: string[]): unknown =>
-    isMap(from) ? names.map((name) => from[name]).find((value) => value !== undefined) : from
-  const level = field(entry, 'level', 'severity', 'levelname', 'log.level', 'lvl')
-  const words = [
-    field(entry, 'msg', 'message', 'event'),
-    field(field(entry, 'error', 'err', 'exception', 'error.message'), 'message', 'msg'),
-  ].filter((part) => typeof part === 'string')
-  if (words.length === 0) return undefined
-  const name = typeof level === 'number' ? NUMBERED_LEVELS[level / 10 - 1] : level
-  return `${typeof name === 'string' ? `${name.toUpperCase()} ` : ''}${distinct(words).join(': ')}`
 }

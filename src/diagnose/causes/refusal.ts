@@ -13,7 +13,11 @@ const LONGEST_BACK_OFF = 20 * MINUTE
 /** Who refuses, by the API server's words. The first group, if there is one, is its name. */
 const REFUSERS: [pattern: RegExp, words: string, kind?: string][] = [
   [/(?:exceeded|failed) quota: ([\w.-]+)/, 'ResourceQuota $1 refuses its pods', 'ResourceQuota'],
-  [/violates PodSecurity "([^"]+)"/, "the namespace's PodSecurity level $1 refuses its pods"],
+  [
+    /violates PodSecurity "([^"]+)"/,
+    "the namespace's PodSecurity level $1 refuses its pods",
+    'Namespace',
+  ],
   [/failed calling webhook "([^"]+)"/, "its pods can't be created while webhook $1 doesn't answer"],
   [/admission webhook "([^"]+)" denied/, 'admission webhook $1 refuses its pods'],
   [/ValidatingAdmissionPolicy '([^']+)'/, 'ValidatingAdmissionPolicy $1 refuses its pods'],
@@ -53,9 +57,9 @@ export function refusalCause(owner: KubeObject, facts: Facts): Cause | undefined
   for (const [pattern, words, kind] of REFUSERS) {
     const [matched, name = ''] = pattern.exec(message) ?? []
     if (!matched) continue
-    const culprits = kind
-      ? [{ kind, name, namespace: owner.metadata.namespace }]
-      : webhooksCalled(name, facts)
+    const { namespace = '' } = owner.metadata
+    const refuser = kind === 'Namespace' ? { name: namespace } : { name, namespace }
+    const culprits = kind ? [{ kind, ...refuser }] : webhooksCalled(name, facts)
     return { text: words.replace('$1', () => name), evidence, culprits, signatures }
   }
   const ranges =
