@@ -22,7 +22,7 @@ export type Hide = (text: string) => string
 
 const LONGEST_CAUSE = 420
 const LONGEST_LINE = 260
-const EVIDENCE_ROOM = 520
+const EVIDENCE_ROOM = 680
 
 /** Hidden before it is cut, since half a credential can't be recognised. Errors end in their reason, so the middle goes. */
 export function quote(text: string, length: number, hide: Hide): string {

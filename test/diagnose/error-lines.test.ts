@@ -57,6 +57,55 @@ const logs: [format: string, log: string, expected: string[]][] = [
     '\u001b[31mERROR\u001b[0m try 1: no route to db\n\u001b[31mERROR\u001b[0m try 2: no route to db\nFATAL giving up',
     ['ERROR try 2: no route to db', 'FATAL giving up'],
   ],
+  [
+    "a JSON line's stack trace",
+    '{"message":"Run failed","level":"ERROR","stack_trace":"a.WrapException: x\\n\\tat a.B.c(B.java:1)\\nCaused by: java.lang.OutOfMemoryError: Java heap space\\n\\tat a.B.d(B.java:2)"}',
+    ['ERROR Run failed: Caused by: java.lang.OutOfMemoryError: Java heap space'],
+  ],
+  [
+    "Serilog's JSON",
+    '{"@l":"Fatal","@m":"Host stopped","@x":"System.FormatException: bad port\\n   at Program.Main()"}',
+    ['FATAL Host stopped: System.FormatException: bad port'],
+  ],
+  [
+    "a JSON line's attributes",
+    '{"s":"F","msg":"Cannot start","attr":{"error":"DBPathInUse"}}',
+    ['FATAL Cannot start: DBPathInUse'],
+  ],
+  [
+    "a Node.js error's fields",
+    "    Error.captureStackTrace(err)\nerror: no such role\n  severity: 'FATAL',\n}",
+    ['error: no such role'],
+  ],
+  [
+    "npm's epilogue",
+    'Error: no config\nnpm error code 1\nnpm error command failed',
+    ['Error: no config'],
+  ],
+  [
+    'a list of what is invalid',
+    'ValidationError: 1 validation error for Settings\nredis_url\n  Field required\n    For further information visit the docs',
+    ['ValidationError: 1 validation error for Settings redis_url Field required'],
+  ],
+  [
+    'an error with a detail',
+    '[1] FATAL: incompatible files\n[1] DETAIL: made by version 15',
+    ['[1] FATAL: incompatible files [1] DETAIL: made by version 15'],
+  ],
+  [
+    "a program's help",
+    "flag provided but not defined: -x\nUsage of app:\n  -level value\n    \tOne of 'info', 'error'",
+    ['flag provided but not defined: -x'],
+  ],
+  [
+    'a quiet reason among loud last words',
+    'ERROR: checks failed\ncheck failure: max_map_count is too low\nERROR: did not exit normally\nERROR: exited with code 78',
+    [
+      'ERROR: checks failed',
+      'check failure: max_map_count is too low',
+      'ERROR: exited with code 78',
+    ],
+  ],
   ['a shell', 'starting\nsh: 1: ./serve: not found', ['sh: 1: ./serve: not found']],
   [
     'a log with no known word for an error',

@@ -6,6 +6,7 @@ import { connectApi } from '../../fixtures/cluster/index.ts'
 import {
   type Fault,
   faults,
+  lookalikes,
   moreFaults,
   soundScenes,
   stageScene,
@@ -19,8 +20,10 @@ await Promise.all([...faults, ...soundScenes].map((scene) => stageScene(api, sce
 const { call } = await connect({ home: makeHome({ cluster }) })
 
 const diagnose = (namespace?: string) => call('find_problems', { cluster: 'demo', namespace })
+const isNamed = ({ object }: Fault, name: string) =>
+  typeof object === 'string' ? name === object : object.test(name)
 const isOf = (fault: Fault) => (problem: any) =>
-  problem.object === fault.object && (problem.namespace ?? fault.name) === fault.name
+  isNamed(fault, problem.object) && (problem.namespace ?? fault.name) === fault.name
 const identities = ({ data }: any) =>
   data.problems.map((it: any) => `${it.namespace} ${it.object}`).sort()
 
@@ -32,8 +35,8 @@ function testFault(fault: Fault): void {
       const { data, text } = await diagnose(fault.isClusterWide ? undefined : fault.name)
       const problems = fault.isClusterWide ? data.problems.filter(isOf(fault)) : data.problems
       assert.equal(
-        problems?.map(({ object }: any) => object),
-        [fault.object],
+        problems?.map(({ object }: any) => isNamed(fault, object)),
+        [true],
         text,
       )
       const told = Object.values(problems[0]).join('\n')
@@ -76,7 +79,7 @@ test('one-shot reads, which get no Tables, find the same problems', async () => 
 })
 
 test('with more faults than fit in an answer, the rest are counted', async () => {
-  await Promise.all(moreFaults.map((scene) => stageScene(api, scene)))
+  await Promise.all([...moreFaults, ...lookalikes].map((scene) => stageScene(api, scene)))
   await eventually(async () => {
     const { data } = await diagnose()
     assert.is(data.problems.length, 40)
@@ -85,6 +88,18 @@ test('with more faults than fit in an answer, the rest are counted', async () =>
 })
 
 moreFaults.forEach(testFault)
+
+for (const { name } of lookalikes) {
+  test(`${name} stays two problems`, () =>
+    eventually(async () => {
+      const { data, text } = await diagnose(name)
+      assert.equal(
+        data.problems?.map(({ object }: any) => object).sort(),
+        ['Deployment/cart', 'Deployment/web'],
+        text,
+      )
+    }))
+}
 
 test.after(() => {
   const sorted = [...costs.values()].sort((a, b) => a - b)

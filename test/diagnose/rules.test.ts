@@ -101,4 +101,20 @@ test('of 2,000 broken workloads the worst are explained, the rest counted, and o
   assert.is([...facts.wanted.values()].filter(({ type }) => type === 'log').length, 40)
 })
 
+test('of 500 pods that log one error, only so many logs are read', () => {
+  const pods = Array.from({ length: 500 }, (_, index) =>
+    withContainer(`app-${index}`, { restartCount: 3, state: { terminated: { exitCode: 1 } } }),
+  )
+  const { facts } = diagnose(pods)
+  const setting = { cluster: 'demo', gaps: new Map(), hide: String }
+  while (facts.wanted.size > 0) {
+    for (const [key, { type }] of facts.wanted)
+      facts.learned.set(key, type === 'log' ? ['FATAL: DATABASE_URL is not set'] : undefined)
+    facts.wanted.clear()
+    diagnosisOf(facts, setting)
+  }
+  assert.match(diagnosisOf(facts, setting).problems[0]!.cause, 'and 77 more fail alike')
+  assert.is([...facts.learned.values()].filter(Boolean).length, 119)
+})
+
 test.run()

@@ -1,15 +1,26 @@
+import { valueAt } from '../../text/json.ts'
 import { some } from '../../text/words.ts'
 import { groupBy } from '../collections.ts'
 import type { Facts } from '../facts.ts'
-import { type Cause, refOf } from '../finding.ts'
-import { NETWORK_POLICIES, type Pod, type Service, SERVICES, SLICES } from '../kinds.ts'
+import { type Cause, nameOf, refOf } from '../finding.ts'
+import { healthOf, isUnwell } from '../health/index.ts'
+import {
+  JOBS,
+  NETWORK_POLICIES,
+  type Pod,
+  type Service,
+  SERVICES,
+  SLICES,
+  WORKLOADS,
+} from '../kinds.ts'
 import { hasLabels, type Labels, selects } from '../labels.ts'
+import { containersOf } from '../pod-specs.ts'
 import { workloadsWith } from '../sources.ts'
 import { serviceAt } from './service.ts'
 
 const CLUSTER_DNS = { name: 'kube-dns', namespace: 'kube-system' }
 const CANNOT_CONNECT =
-  /refused|reach|connect|timed? ?out|no route|no such host|resol(?:ve|ution)|lookup|ENOTFOUND|EAI_AGAIN|unavailable|waiting for/i
+  /refused|reach|connect|timed? ?out|no route|no such host|resol(?:ve|ution)|lookup|ENOTFOUND|EAI_AGAIN|unavailable|waiting for|certificate has expired/i
 /** Packets that a policy drops get no answer at all. */
 const NO_ANSWER = /timed? ?out|deadline exceeded|EAI_AGAIN|Temporary failure in name resolution/i
 /** The resolver gave no answer, as opposed to "no such name". */
@@ -18,6 +29,11 @@ const NO_RESOLVER =
 /** An address that was dialled, other than the pod's own. A file and its line look much the same. */
 const OUTSIDE =
   /(?:dial tcp|E(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH)|[Cc]onnect(?:ion)? to) (?!127\.|0\.)((?:[\w-]+\.)+\w+:\d+)/
+/** A request's URL, as Go and Node.js tell it. */
+const REQUESTED =
+  /(?:(?:Get|Post|Put|Head) "|request to )(https?):\/\/(?!127\.)((?:[\w-]+\.)+\w+)(:\d+)?/
+const ANY_ADDRESS = /localhost|\d\.\d+\.\d|::1|:\/\/|[a-z]:\d{2,5}\b|\bhost\b|Host/
+const AWAITED = /waiting for (job|deployment|statefulset)[ /]["']?([a-z\d-]+)/i
 const HOST = /[a-z\d][a-z\d.-]*/g
 
 /** How many endpoints of a Service take traffic. */
@@ -47,10 +63,14 @@ export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
     (service) => readyEndpoints(service, facts) === 0,
   )
   if (down) {
-    const text = `${cause.text}; Service ${down.metadata.name}, which it calls, has no ready endpoints`
-    return { ...cause, text, culprits: [refOf(down)] }
+    const why = `Service ${down.metadata.name}, which it calls, has no ready endpoints${switchedOff(down, facts)}`
+    return { ...cause, text: `${cause.text}; ${why}`, culprits: [refOf(down)] }
   }
-  const host = called.length === 0 && OUTSIDE.exec(lines.join('\n'))?.[1]
+  const text = lines.join('\n')
+  const guessed = called.length === 0 && (awaited(text, pod, facts) ?? configured(text, pod, facts))
+  if (guessed)
+    return { ...cause, text: `${cause.text}; ${guessed.text}`, culprits: guessed.culprits }
+  const host = called.length === 0 && hostIn(text)
   const traced = host ? { ...cause, culprits: [{ kind: 'Host', name: host }] } : cause
   if (!lines.some((line) => NO_ANSWER.test(line))) return traced
 
@@ -69,6 +89,46 @@ export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
   return limits.length > 0 ? { ...cause, text: `${cause.text}; ${some(limits, 2)}` } : traced
 }
 
+/** That is no problem by itself, so nothing else in the answer would tell it. */
+function switchedOff({ metadata, spec }: Service, facts: Facts): string {
+  const off = workloadsWith(spec?.selector ?? {}, metadata.namespace, facts).find(
+    ({ object }) => valueAt(object, ['spec', 'replicas']) === 0,
+  )
+  return off ? ` (${nameOf(refOf(off.object))} is scaled to zero)` : ''
+}
+
+function hostIn(text: string): string | undefined {
+  const [, scheme, host, port = scheme === 'http' ? ':80' : ':443'] = REQUESTED.exec(text) ?? []
+  return host ? host + port : OUTSIDE.exec(text)?.[1]
+}
+
+/** An unwell Job or workload that the program says it waits for. */
+function awaited(text: string, { metadata }: Pod, facts: Facts): Cause | undefined {
+  const [, word = '', name = ''] = AWAITED.exec(text) ?? []
+  const kind = [JOBS, ...WORKLOADS].find((it) => it.kind.toLowerCase() === word.toLowerCase())?.kind
+  const object = kind && facts.surveyed({ kind, name, namespace: metadata.namespace })
+  if (!object || !isUnwell(healthOf(object, facts.now))) return undefined
+  const { label } = healthOf(object, facts.now)
+  return { text: `it waits for ${kind} ${name} (${label})`, culprits: [refOf(object)] }
+}
+
+/** Some runtimes don't say who refused them. Then the pod's own variables are the lead. */
+function configured(text: string, pod: Pod, facts: Facts): Cause | undefined {
+  if (!/connection refused/i.test(text) || ANY_ADDRESS.test(text)) return undefined
+  for (const { name, value = '' } of containersOf(pod.spec).flatMap(({ env = [] }) => env)) {
+    const address = /HOST|ADDR|SERVER/.test(name) ? `//${value}` : value
+    const down = servicesIn(address.slice(0, 1000), pod, facts).find(
+      (service) => readyEndpoints(service, facts) === 0,
+    )
+    if (down)
+      return {
+        text: `Service ${down.metadata.name}, which its variable ${name} names, has no ready endpoints${switchedOff(down, facts)}`,
+        culprits: [refOf(down)],
+      }
+  }
+  return undefined
+}
+
 /** The Services of other pods that a line names as a host, or by their address. */
 function servicesIn(line: string, pod: Pod, facts: Facts): Service[] {
   return [...line.matchAll(HOST)].flatMap(({ 0: host, index }) => {
@@ -82,7 +142,7 @@ function servicesIn(line: string, pod: Pod, facts: Facts): Service[] {
     const isHost =
       /\.\w/.test(host) ||
       /^(?::\d|["'])/.test(line.slice(index + host.length)) ||
-      line.slice(0, index).endsWith('//')
+      /(?:\/\/|waiting for (?:service )?)$/i.test(line.slice(0, index))
     return isHost ? service : []
   })
 }

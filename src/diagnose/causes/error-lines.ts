@@ -1,7 +1,7 @@
-import { distinct } from '../collections.ts'
 import { readable } from './log-formats.ts'
 
-const MOST_LINES = 3
+const MOST_LINES = 4
+const NEAR = 5
 /** Only a line's start is judged, so that a huge one costs no more than a short one. */
 const JUDGED = 600
 
@@ -9,7 +9,7 @@ const JUDGED = 600
 const FROM_THE_NODE =
   /^(?:unable to retrieve container logs|failed to (?:try resolving symlinks|create fsnotify))/
 const FRAME =
-  /^\s+at |^\s*File ".*", line \d|^\s+from \S+:\d|^goroutine \d|^\s+\/\S+:\d|^[\w./*()-]+\(.*\)$|^\s*\.\.\. \d+ |^\s*[\^~]+\s*$|^#\d+ |^\s*\d+: \S+$|^Traceback \(|^(?:exit status \d|Node\.js v\d|note: run with|stack backtrace|Stack trace:|created by |During handling of|The above exception)|^\s*(?:raise|throw) /
+  /^\s+at |^\s*File ".*", line \d|^\s+from \S+:\d|^goroutine \d|^\s+\/\S+:\d|^\s*[\w./*()-]+\(.*\)$|^\s*\.\.\. \d+ |^\s*[\^~]+\s*$|^#\d+ |^\s*\d+: \S+$|^Traceback \(|^(?:exit status \d|Node\.js v\d|note: run with|stack backtrace|Stack trace:|created by |During handling of|The above exception)|^\s*(?:raise|throw) /
 /** Node.js prints an error's fields after its stack. Those of one word add nothing. */
 const FIELD = /^\s+\w+: (?:'\w*'|[\w-]+),?$/
 /** What a launcher adds to any failure of its program. */
@@ -24,38 +24,84 @@ const LEVEL =
 const SIGNS = [
   /\b(?:FATAL|PANIC|CRITICAL|EMERG)\b|\b[Ff]atal(?: error)?:|^panic:|panicked at|\[(?:emerg|crit)\]|^F\d{4} |\b(?:level|lvl|severity)\W{1,4}(?:fatal|panic|crit)|Unhandled exception|Uncaught |^Caused by: |^Exception in thread|^[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|\([\w:]+(?:Error|Exception)\)$|Segmentation fault/,
   /\b(?:error|err|severe|fatal)\b|\w(?:Exception|Error)\b|^E\d{4} |^fail:/i,
-  /\b(?:fail(?:ed|ure|s)?|cannot|can't|could ?not|couldn't|unable|denied|refused|not found|no such|invalid|missing|required|must be|not set|unknown|unrecognized|timed? ?out|unreachable|forbidden|unauthorized|out of memory|killed|read-only)\b/i,
+  /\b(?:fail(?:ed|ure|s)?|cannot|can't|could ?not|couldn't|unable|denied|refused|not found|no such|invalid|missing|required|must be|not set|not (?:defined|specified|supported|permitted|allowed)|unknown|unrecognized|timed? ?out|unreachable|forbidden|unauthorized|out of memory|killed|read-only)\b/i,
 ]
+
+/** Says that the program failed, and not why. */
+const HOLLOW =
+  /\b(?:exit(?:ed|ing)|did not exit|shutting down|giving up|aborting|terminating|failed to (?:start|boot)\W*$|run failed$|re-run|(?:see|check) the logs?|for (?:more|further) (?:details|information))/i
+/** The message is on the next lines, as with Rust, or a list of what is invalid. */
+const ANNOUNCES = /:$|\b\d+ (?:\w+ )?errors? (?:for|occurred|found)|the following/
+const ELABORATES = /^(?:\S+ ){0,3}(?:DETAIL|HINT|Details?|Hint):/
 
 /** The lines of a log that tell its error. With none, its last lines, if `orLast` is set. */
 export function errorLines(log: readonly string[], orLast = true): string[] {
   if (FROM_THE_NODE.test(log[0] ?? '')) return []
-  const lines = log.map(readable).filter((line) => !isNoise(line.slice(0, JUDGED)))
+  const lines = withoutUsage(log.map(readable)).filter((line) => !isNoise(line.slice(0, JUDGED)))
 
   for (const [strength, sign] of SIGNS.entries()) {
     const tells = (line: string): boolean =>
       sign.test(line.slice(0, JUDGED)) &&
       (strength === SIGNS.length - 1 || !LEVEL.test(line.slice(0, JUDGED)))
-    const told = lines.flatMap((line, index) =>
-      tells(line) ? [withSequel(line, lines[index + 1])] : [],
-    )
-    if (told.length === 0) continue
-    // A last word like "FATAL: exiting" leaves the reason to the error before it.
     const last = lines.findLastIndex(tells)
-    const before = lines.slice(Math.max(0, last - 3), last).findLast(isComplaint)
-    const after = lines.slice(last + 1).findLast(isComplaint)
-    const picked = [
-      told.length === 1 ? before : undefined,
-      ...unrepeated(told).slice(-MOST_LINES),
-      after,
-    ]
-    const isNew = (line: string): boolean =>
-      told.includes(line) || !told.some((it) => it.includes(line))
-    return distinct(picked.filter((line) => line !== undefined).filter(isNew))
-      .slice(-MOST_LINES)
-      .map((line) => line.trim())
+    if (last < 0) continue
+    // The loudest line is often only a last word, and the reason is in a complaint near it.
+    const isAlone = lines.every((line, index) => index === last || !tells(line))
+    const from = isAlone || isHollow(lines[last]) ? last - NEAR : last
+    const told = lines.flatMap((line, index) =>
+      tells(line) || (index >= from && isComplaint(line))
+        ? { text: withSequel(lines, index), isLoud: tells(line) }
+        : [],
+    )
+    return mostTelling(told)
   }
   return orLast ? lines.slice(-2).map((line) => line.trim()) : []
+}
+
+/** Of the lines that were picked, those that say what is wrong: no last words, and no asides if there are errors. */
+export function reasonsAmong(lines: string[]): string[] {
+  const signed = (signs: RegExp[]): string[] =>
+    lines.filter((line) => !isHollow(line) && signs.some((it) => it.test(line.slice(0, JUDGED))))
+  const errors = signed(SIGNS.slice(0, -1))
+  return errors.length > 0 ? errors : signed(SIGNS)
+}
+
+interface Told {
+  text: string
+  isLoud: boolean
+}
+
+/** In the log's order. Of lines that weigh the same, the later ones stay. */
+function mostTelling(told: Told[]): string[] {
+  // Lines that differ only in their numbers are retries, of which the last stands for all.
+  const lines = [...new Map(told.map((it) => [it.text.replace(/\d+/g, '0'), it])).values()]
+  const weight = ({ text, isLoud }: Told): number => (isHollow(text) ? 0 : isLoud ? 2 : 1)
+  const lastWord = lines.findLast((line) => weight(line) === 0)
+  const hasReason = lines.some((line) => weight(line) > 0)
+  const heaviest = lines
+    .filter((line) => weight(line) > 0 || line === lastWord || !hasReason)
+    .sort((a, b) => weight(a) - weight(b))
+    .slice(-2 * MOST_LINES)
+  const kept = heaviest
+    .filter((line) => !heaviest.some((it) => it !== line && it.text.includes(line.text)))
+    .slice(-MOST_LINES)
+  return lines.filter((line) => kept.includes(line)).map(({ text }) => text)
+}
+
+/** A program that is called wrongly prints its help, which is full of words like "error". */
+function withoutUsage(lines: string[]): string[] {
+  let isHelp = false
+  return lines.filter((line) => {
+    isHelp = /^usage(?::| of )/i.test(line) || (isHelp && /^\s|^$|^[A-Z][\w ]+:$/.test(line))
+    return !isHelp || /^usage: \S/i.test(line)
+  })
+}
+
+/** A colon after those words brings a reason. */
+function isHollow(line = ''): boolean {
+  const start = line.slice(0, JUDGED)
+  const at = start.search(HOLLOW)
+  return at >= 0 && !start.includes(': ', at)
 }
 
 function isNoise(line: string): boolean {
@@ -67,12 +113,10 @@ function isComplaint(line: string): boolean {
   return !LEVEL.test(start) && !/^\s/.test(start) && SIGNS.some((sign) => sign.test(start))
 }
 
-/** Rust, among others, puts the message on the line after a colon. */
-function withSequel(line: string, next: string | undefined): string {
-  return line.endsWith(':') && next ? `${line} ${next.trim()}` : line
-}
-
-/** Lines that differ only in their numbers are retries, of which the last stands for all. */
-function unrepeated(lines: string[]): string[] {
-  return [...new Map(lines.map((line) => [line.replace(/\d+/g, '0'), line])).values()]
+function withSequel(lines: string[], index: number): string {
+  const [line = '', next, ...more] = lines.slice(index, index + 4)
+  const goesOn = ANNOUNCES.test(line.slice(-JUDGED)) || ELABORATES.test(next ?? '')
+  if (!next || !goesOn) return line.trim()
+  const end = more.findIndex((it) => !/^(?:\s|[-*] )/.test(it) || isHollow(it))
+  return [line, next, ...(end < 0 ? more : more.slice(0, end))].map((it) => it.trim()).join(' ')
 }

@@ -1,3 +1,4 @@
+import { some } from '../../text/words.ts'
 import type { Facts } from '../facts.ts'
 import type { Cause } from '../finding.ts'
 import { SECRETS } from '../kinds.ts'
@@ -10,7 +11,9 @@ const WRAPPING =
 /** These would meet a pull of any image. */
 const OF_THE_REGISTRY =
   /dial tcp|x509|TLS handshake|Too ?Many ?Requests|\b50[0234] [A-Z]|HTTP response to HTTPS/i
-const NO_LOGIN = /authoriz|authenticat|denied|credentials|\b40[13] [A-Z]/i
+/** Not "access denied", which is also the answer to a mistyped repository. */
+const NO_LOGIN =
+  /\b401 Unauthorized|failed to authorize|no basic auth credentials|token has expired/i
 
 export function runtimeWords(message: string): string {
   return message.replace(WRAPPING, '')
@@ -27,18 +30,21 @@ export function imagePull({ pod, spec, status, title }: Subject, facts: Facts): 
   const absent = pod.spec?.imagePullSecrets?.find(
     ({ name }) => name && facts.find(SECRETS, name, pod.metadata.namespace) === null,
   )
-  const secret = absent ? `, and its pull Secret ${absent.name} doesn't exist` : ''
   const registry = /^(?:[^/]*[.:][^/]*|localhost)(?=\/)/.exec(image)?.[0] ?? 'docker.io'
-  const isOfRegistry = OF_THE_REGISTRY.test(words)
-  // A pull Secret that is missing does no harm until the registry asks for a login.
-  const secrets =
-    absent?.name && NO_LOGIN.test(words)
-      ? [{ kind: SECRETS.kind, name: absent.name, namespace: pod.metadata.namespace }]
-      : []
+  const logins = NO_LOGIN.test(words) ? (pod.spec?.imagePullSecrets ?? []) : undefined
+  const names = logins?.flatMap(({ name }) => name ?? []) ?? []
+  const login = absent
+    ? `, and its pull Secret ${absent.name} doesn't exist`
+    : logins && (names.length > 0 ? ` with pull Secret ${some(names)}` : ', and has no pull Secret')
+  const { namespace } = pod.metadata
   return {
-    text: `${title} can't pull image ${image} (${reason})${secret}`,
+    text: `${title} can't pull image ${image} (${reason})${login ?? ''}`,
     evidence: [words],
-    culprits: isOfRegistry ? [{ kind: 'Registry', name: registry }] : secrets,
-    signatures: signatureOf(pod, image, words),
+    culprits: OF_THE_REGISTRY.test(words)
+      ? [{ kind: 'Registry', name: registry }]
+      : names.length === 1
+        ? names.map((name) => ({ kind: SECRETS.kind, name, namespace }))
+        : [],
+    signatures: logins ? signatureOf(pod, registry, ...names) : signatureOf(pod, image, words),
   }
 }

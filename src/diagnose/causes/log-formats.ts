@@ -3,7 +3,7 @@ import { isMap, type JsonMap } from '../../text/json.ts'
 import { distinct } from '../collections.ts'
 
 const TIMESTAMP =
-  /^(?:time=|ts=)?["[]?\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+(?:Z| UTC|[+-][\d:]{4,5})?["\]]?\s+/
+  /^(?:time=|ts=)?["[]?\d{4}[-/]\d\d[-/]\d\d[T ][\d:.,]+(?:Z| UTC| ?[+-][\d:]{4,5})?["\]]?\s+/
 const NUMBERED_LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL']
 const LEVEL_LETTERS: Record<string, string> = {
   D: 'DEBUG',

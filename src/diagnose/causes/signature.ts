@@ -3,7 +3,7 @@ import type { KubeObject } from '../../kubectl/object.ts'
 import { distinct } from '../collections.ts'
 import type { Pod } from '../kinds.ts'
 import { referencesIn } from '../pod-specs.ts'
-import { errorLines } from './error-lines.ts'
+import { reasonsAmong } from './error-lines.ts'
 
 const JUDGED = 1000
 /** What differs each time that one error is told: times, IDs, process numbers, a client's port. */
@@ -30,14 +30,17 @@ export function signatureOfReport(object: KubeObject, ...words: (string | undefi
  * whole error, or configuration and the error's reason, which each runtime wraps in its own words.
  */
 export function signaturesOfLog(pod: Pod, image: string | undefined, lines: string[]): string[] {
-  const errors = errorLines(lines, false).map((line) => lasting(line, pod.metadata.name))
+  const errors = reasonsAmong(lines).map((line) => lasting(line, pod.metadata.name))
   const reasons = distinct(errors.map((line) => line.split(/: +/).at(-1))).join(' ')
-  const isTelling = errors.some((line) => A_NAME.test(line) || line.split(' ').length > 5)
+  // An error that names nothing may be a mere heading, so then all that was quoted has to agree.
+  const whole = lines.map((line) => lasting(line, pod.metadata.name))
+  const isNamed = errors.some((line) => A_NAME.test(line))
+  const isTelling = isNamed || errors.some((line) => line.split(' ').length > 5)
   const configuration = referencesIn([pod.spec?.containers, pod.spec?.initContainers])
     .concat(referencesIn(pod.spec?.volumes))
     .filter(({ name }) => name !== OF_ALL_PODS && A_NAME.test(reasons))
   return [
-    ...(isTelling ? signatureOf(pod, image, ...errors) : []),
+    ...(isTelling ? signatureOf(pod, image, ...(isNamed ? errors : whole)) : []),
     ...configuration.flatMap(({ kind, name }) => signatureOf(pod, kind, name, reasons)),
   ]
 }

@@ -117,7 +117,7 @@ export function jobFinding(job: Job, suspects: Pod[], facts: Facts): Finding | u
     return finding({ label, level, reason }, (known) =>
       isLate
         ? { ...(ofPod(known) ?? lastWords(job, known)), text }
-        : (ofPod(known) ?? refusalCause(job, known)),
+        : (ofPod(known) ?? refusalCause(job, known) ?? podsGone(job, known)),
     )
   }
   const { active = 0, failed = 0, succeeded = 0 } = job.status ?? {}
@@ -129,6 +129,12 @@ export function jobFinding(job: Job, suspects: Pod[], facts: Facts): Finding | u
   return failed >= 2 && succeeded === 0
     ? finding({ label: 'Retrying', level: 'warning', reason }, ofPod)
     : undefined
+}
+
+function podsGone(job: Job, facts: Facts): Cause | undefined {
+  if (job.spec?.template.spec?.restartPolicy !== 'OnFailure') return undefined
+  const text = 'its pod was deleted with its log, as restartPolicy OnFailure does; Never keeps them'
+  return { text, ...lastWords(job, facts) }
 }
 
 /** A deadline deletes the pods, so only their events tell what held them up. The longest says the most. */
