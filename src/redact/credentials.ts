@@ -3,7 +3,8 @@ import { hideAssignments } from './assignments.ts'
 import { ENDING, isCredential } from './credential-names.ts'
 import { HIDDEN, hideSecretValues, isSecret } from './secrets.ts'
 
-const COULD_HOLD_ONE = /pass|pw|secret|token|key|credential|@|bearer|auth|identified|curl|mysql/i
+const COULD_HOLD_ONE =
+  /pass|pw|secret|token|key|credential|@|bearer|auth|identified|curl|mysql|slack/i
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[^]*?(?:-----END [A-Z ]{0,30}PRIVATE KEY[A-Z ]*-----|$)/g
 // An environment variable as Kubernetes writes it, inside a text of YAML or JSON.
@@ -12,8 +13,9 @@ const VARIABLE = new RegExp(
   'gi',
 )
 // Tokens that say what they are: GitHub, GitLab, Slack, Stripe, Vault, model APIs, and JSON web tokens.
+// It looks behind only after a prefix, which keeps a long log quick.
 const KNOWN_TOKEN =
-  /(?<![\w-])(?:(?:gh[pousr]_|github_pat_|glpat-|xox[abpr]-|[rs]k_live_|hvs\.|sk-(?:proj|ant)-)[\w-]{20,}|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})|(?<=hooks\.slack\.com\/services\/)[\w/]{20,}/g
+  /(gh[pousr]_|github_pat_|glpat-|xox[abpr]-|[rs]k_live_|hvs\.|sk-(?:proj|ant)-)(?<![\w-]\1)[\w-]{20,}|eyJ(?<![\w-]eyJ)[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}/g
 /** Each matches a credential alone, which only its place gives away. */
 const BY_PLACE = [
   // In a URL. Azure's user names hold an @, and a password in base64 may hold a slash.
@@ -27,6 +29,7 @@ const BY_LEAD = [
   /(\bcurl\b[^\n|;&]{0,200}? (?:-u|--user) ["']?[\w.@-]{1,80}:)(?![$(])[^\s"']+/g,
   /(\bmysql(?:admin|dump)? (?:[^\n|;&]{0,200}? )?-p["']?)(?![$(])[^\s"']+/g,
   /(\bIDENTIFIED BY ')(?!\$)[^'\n]+/gi,
+  /(hooks\.slack\.com\/services\/)[\w/]{20,}/g,
   // A Docker config.
   /("auth\\?": ?\\?")[A-Za-z\d+/]{12,}=*(?=\\?")/g,
 ]

@@ -21,6 +21,8 @@ import { type Listing, placeOf } from './rows.ts'
 
 const POD_METRICS = builtIn('metrics.k8s.io/v1beta1', 'PodMetrics', 'pods')
 const NODE_METRICS = builtIn('metrics.k8s.io/v1beta1', 'NodeMetrics', 'nodes', 'cluster')
+/** Each page costs a round trip, and about 5 MB while it is read. */
+const PAGE_SIZE = 1000
 const METRICS_PATIENCE = 3000
 /** To weigh a pod's CPU against its memory: a general-purpose machine has 4 GiB to a core. */
 const ONE_CORE: Amounts = { cpu: 1, memory: 4 * 2 ** 30 }
@@ -134,7 +136,7 @@ async function requestsByNode({
 }
 
 async function* podPages(query: Query): AsyncGenerator<Served<Pod>[]> {
-  for await (const page of listPages<Served<Pod>>(query.cluster, PODS, query))
+  for await (const page of listPages<Served<Pod>>(query.cluster, PODS, query, { limit: PAGE_SIZE }))
     if (page.form === 'objects') yield page.items
 }
 
