@@ -65,6 +65,8 @@ async function timeEverything(cluster: ClusterAccess, shape: Shape, modes: Mode[
   }
   for (const [name, command] of Object.entries(commands(makeHome(cluster), shape)))
     await measure(name, { command })
+  for (const { name, incomplete } of modes)
+    for (const tool of incomplete) console.log(`  ${tool} (${name}) left something unchecked.`)
   return times
 }
 

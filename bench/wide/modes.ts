@@ -11,6 +11,8 @@ export interface Mode {
   home: Home
   call: Call
   person: Person
+  /** The tools whose answer said that it left something unchecked, which flatters their time. */
+  incomplete: Set<string>
   close(): Promise<unknown>
 }
 
@@ -22,7 +24,13 @@ export async function startModes(cluster: ClusterAccess): Promise<Mode[]> {
     const lumovi = await (name === 'HTTP' ? startOverHttp(home) : startServer('Lumovi', home))
     const person = await seatPerson(home)
     const close = () => Promise.all([lumovi.close(), person.leave()])
-    return { name, home, call: lumovi.call, person, close }
+    const incomplete = new Set<string>()
+    const call: Call = async (tool, input) => {
+      const answer = await lumovi.call(tool, input)
+      if (/^couldNotCheck:|Not read in full/m.test(answer)) incomplete.add(tool)
+      return answer
+    }
+    return { name, home, call, person, incomplete, close }
   }
   return Promise.all([
     start('stdio'),
