@@ -74,6 +74,15 @@ export function templateIn(holder: unknown): PodTemplateSpec {
   return { metadata: { ...without(metadata, ['creationTimestamp']), labels }, spec }
 }
 
+export function differsBeyondRestart(a: PodTemplateSpec, b: PodTemplateSpec): boolean {
+  const lasting = ({ metadata, spec }: PodTemplateSpec): unknown => ({
+    ...metadata,
+    annotations: without(metadata?.annotations ?? {}, [RESTARTED_AT]),
+    spec,
+  })
+  return !isDeepStrictEqual(lasting(a), lasting(b))
+}
+
 export function lastProgress(workload: Workload): number | undefined {
   const condition = conditionOf(workload as Deployment, 'Progressing') as
     | { lastUpdateTime?: string }

@@ -7,6 +7,7 @@ import {
   deployment,
   eventually,
   freshNamespace,
+  noticed,
   rolledOut,
 } from '../support/index.ts'
 
@@ -99,5 +100,19 @@ for (const [index, { fault, cause, change }] of repairs.entries()) {
     assert.equal((await call('find_problems', where)).data.problems ?? [], [])
   })
 }
+
+test('a restart that came after a bad release does not hide that release', async () => {
+  const namespace = await freshNamespace()
+  await apply(deployment('web'), namespace)
+  await rolledOut('Deployment', 'web', namespace)
+  await apply(deployment('web', { image: image('nope') }), namespace)
+  await noticed('Deployment', 'web', namespace)
+  await assistant.make('restart', { ...web, namespace })
+  await noticed('Deployment', 'web', namespace)
+  await eventually(async () => {
+    const { text } = await call('find_problems', { cluster: 'demo', namespace })
+    assert.match(text, 'since revision 2 changed its image')
+  })
+})
 
 test.run()

@@ -88,6 +88,9 @@ test('a token that says what it is needs no name', () => {
   const tail = 'a1B2'.repeat(9)
   for (const token of [`ghp_${tail}`, `sk_live_${tail}`, `eyJ${tail}.eyJ${tail}.${tail}`])
     assert.is(hideCredentials(`cloning with ${token} now`), `cloning with ${HIDDEN} now`)
+  const hook = 'https://hooks.slack.com/services/'
+  assert.is(hideCredentials(`${hook}T0/B0/${tail}`), hook + HIDDEN)
+  assert.is(hideCredentials(`task-ant-${tail}`), `task-ant-${tail}`)
 })
 
 test('what is only about a credential stays', () => {

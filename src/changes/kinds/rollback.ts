@@ -1,11 +1,10 @@
-import { isDeepStrictEqual } from 'node:util'
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1.d.ts'
 import { CONFIGURATION, type Workload } from '../../diagnose/kinds.ts'
 import { referencesIn } from '../../diagnose/pod-specs.ts'
 import {
   CHANGE_CAUSE,
   historyOf,
-  RESTARTED_AT,
+  differsBeyondRestart,
   type Revision,
   revisionsIn,
   templateIn,
@@ -15,7 +14,6 @@ import { failedAs } from '../../kubectl/errors.ts'
 import { type KubeObject, type Target } from '../../kubectl/object.ts'
 import { getObject, listObjects } from '../../kubectl/objects.ts'
 import { Failure, messageOf } from '../../text/failure.ts'
-import { without } from '../../text/json.ts'
 import { age, sentence } from '../../text/words.ts'
 import { type Change, kubectlLine, reference, titled } from '../change.ts'
 import { checkRollsOut, whyNoRollout } from '../rollouts.ts'
@@ -78,9 +76,8 @@ async function choose(
 ): Promise<{ workload: KubeObject; revisions: Revision[]; revision: Revision }> {
   const workload = (await getObject(cluster, target)) as Workload
   const revisions = revisionsIn(await listObjects(cluster, ...historyOf(workload)), workload)
-  const current = withoutRestart(templateIn(workload))
   const revision = revisions.find(({ number, template }) =>
-    wanted ? number === wanted : !isDeepStrictEqual(withoutRestart(template), current),
+    wanted ? number === wanted : differsBeyondRestart(template, templateIn(workload)),
   )
   if (revision) return { workload, revisions, revision }
   const missing = wanted
@@ -94,10 +91,6 @@ async function choose(
 /** `3: shop/cart:1.4, 2d old` */
 function describeRevision({ number, template, madeAt }: Revision): string {
   return `${number}: ${template.spec?.containers.map(({ image }) => image).join(' and ')}, ${age(madeAt)} old`
-}
-
-function withoutRestart({ metadata, spec }: PodTemplateSpec): unknown {
-  return { ...metadata, annotations: without(metadata?.annotations ?? {}, [RESTARTED_AT]), spec }
 }
 
 async function obstacles(

@@ -5,7 +5,13 @@ import type { Facts } from '../facts.ts'
 import type { Cause } from '../finding.ts'
 import { healthOf } from '../health/index.ts'
 import type { Pod, Workload } from '../kinds.ts'
-import { describeChange, isOfRevision, revisionsOf } from '../revisions.ts'
+import {
+  describeChange,
+  differsBeyondRestart,
+  isOfRevision,
+  type Revision,
+  revisionsOf,
+} from '../revisions.ts'
 import { createdAt, HOUR } from '../time.ts'
 import { withDependency } from './dependency.ts'
 import { podCause } from './pod.ts'
@@ -34,8 +40,12 @@ export function workloadCause(
   pods: readonly Pod[],
   facts: Facts,
 ): Cause | undefined {
-  const [current, previous] = revisionsOf(workload, facts) ?? []
-  const currentPods = pods.filter((pod) => current && isOfRevision(pod, current))
+  const revisions = revisionsOf(workload, facts) ?? []
+  const restarts = restartsSinceChange(revisions, facts.now)
+  const [current, previous] = revisions.slice(restarts)
+  const currentPods = pods.filter((pod) =>
+    revisions.slice(0, restarts + 1).some((revision) => isOfRevision(pod, revision)),
+  )
   const pod = examplePod(currentPods.length > 0 ? currentPods : pods, facts.now)
   if (!pod) return undefined
   const cause = withDependency(podCause(pod, facts), pod, facts)
@@ -61,6 +71,15 @@ export function workloadCause(
     ...cause,
     text: `${cause.text}${link} ${change}${oldPodsServe ? '; the old pods still serve' : ''}`,
   }
+}
+
+/** People restart what a change has just broken, and those revisions would hide the change. */
+function restartsSinceChange(revisions: Revision[], now: number): number {
+  const changed = revisions.findIndex(({ template }, index) => {
+    const before = revisions[index + 1]
+    return before && differsBeyondRestart(before.template, template)
+  })
+  return now - (revisions[changed]?.madeAt ?? 0) < HOUR ? changed : 0
 }
 
 /** A StatefulSet waits for its broken pod to be ready before it replaces it, even after a fix. */
