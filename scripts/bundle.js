@@ -1,8 +1,11 @@
 // Bundles src/ into dist/. Each command's heavy modules land in chunks that load only when it runs.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { setFlagsFromString } from 'node:v8'
+import { Script } from 'node:vm'
 import { build, transform } from 'esbuild'
+import { noticesOf } from './notices.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const compact = { platform: 'node', target: 'node20', minifyWhitespace: true, minifySyntax: true }
@@ -20,7 +23,7 @@ const withoutAjv = {
 const { metafile, outputFiles } = await build({
   ...compact,
   absWorkingDir: root,
-  entryPoints: ['src/cli.ts'],
+  entryPoints: { main: 'src/cli.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,
@@ -39,33 +42,32 @@ const { metafile, outputFiles } = await build({
   write: false,
 })
 
-// esbuild splits only ES modules, and Node starts much sooner on CommonJS.
-rmSync(join(root, 'dist'), { recursive: true, force: true })
-mkdirSync(join(root, 'dist'))
-writeFileSync(join(root, 'dist/package.json'), '{ "type": "commonjs" }\n')
-const asCommonJs = { ...compact, format: 'cjs', supported: { 'dynamic-import': false } }
+const dist = join(root, 'dist')
+const saved = join(dist, `bytecode-${process.version}-${process.platform}-${process.arch}`)
+rmSync(dist, { recursive: true, force: true })
+mkdirSync(saved, { recursive: true })
+cpSync(join(root, 'scripts/loader.cjs'), join(dist, 'cli.js'))
+writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n')
+writeFileSync(join(dist, 'LICENSES.txt'), noticesOf(metafile, root))
+
+// esbuild splits only ES modules, but only scripts can start from saved bytecode.
+const asScript = {
+  ...compact,
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  banner: '(function (module, require, __filename) { "use strict";',
+  footer: '})',
+}
 for (const { path, text } of outputFiles) {
-  const { code } = await transform(text, { ...asCommonJs, banner: '"use strict";' })
-  writeFileSync(path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 })
+  const { code } = await transform(text, asScript)
+  writeFileSync(path, code)
+  writeFileSync(join(saved, basename(path)), bytecodeOf(code))
 }
 
-const packages = Object.values(metafile.outputs)
-  .flatMap(({ inputs }) => Object.keys(inputs))
-  .flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [])
-writeFileSync(
-  join(root, 'dist/LICENSES.txt'),
-  [...new Set(packages)]
-    .map(noticeOf)
-    .sort((a, b) => (a < b ? -1 : 1))
-    .join('\n\n'),
-)
-
-function noticeOf(folder) {
-  const read = (file) => readFileSync(join(root, folder, file), 'utf8').trim()
-  const { name, version, license } = JSON.parse(read('package.json'))
-  const files = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file))
-  // A few packages have their licence only as the last section of their README.
-  const texts =
-    files.length > 0 ? files.map(read) : read('README.md').match(/^#* *Licen[cs]e\b[^]*/im)
-  return [`== ${name} ${version} (${license}) ==`, ...(texts ?? [])].join('\n\n')
+/** V8 would compile each function only on its first call, and so save next to nothing. */
+function bytecodeOf(code) {
+  setFlagsFromString('--no-lazy')
+  const script = new Script(code)
+  setFlagsFromString('--lazy')
+  return script.createCachedData()
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { ActivityCommand } from './commands/activity.ts'
 import { ClustersCommand } from './commands/clusters.ts'
 import { DoctorCommand } from './commands/doctor.ts'

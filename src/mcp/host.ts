@@ -14,10 +14,13 @@ export interface Host {
 export function createHost(readOnly: boolean): Host {
   const waiting = new WaitingList()
   let desk: Desk | undefined
-  watchFile(settingsPath(), { interval: 100, persistent: false }, () => {
-    if (isOff()) waiting.withdrawAll()
-  })
-  return { readOnly, waiting, desk: () => (desk ??= openDesk(waiting)) }
+  const open = (): Desk => {
+    watchFile(settingsPath(), { interval: 100, persistent: false }, () => {
+      if (isOff()) waiting.withdrawAll()
+    })
+    return openDesk(waiting)
+  }
+  return { readOnly, waiting, desk: () => (desk ??= open()) }
 }
 
 /** Broken settings are not "off": they may be half typed, and the recheck refuses them anyway. */
