@@ -61,13 +61,13 @@ const asScript = {
 for (const { path, text } of outputFiles) {
   const { code } = await transform(text, asScript)
   writeFileSync(path, code)
-  writeFileSync(join(saved, basename(path)), bytecodeOf(code))
+  writeFileSync(join(saved, basename(path)), bytecodeOf(code, basename(path)))
 }
 
 /** V8 would compile each function only on its first call, and so save next to nothing. */
-function bytecodeOf(code) {
+function bytecodeOf(code, filename) {
   setFlagsFromString('--no-lazy')
-  const script = new Script(code)
+  const script = new Script(code, { filename })
   setFlagsFromString('--lazy')
   return script.createCachedData()
 }
