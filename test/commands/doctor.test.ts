@@ -40,7 +40,9 @@ test('after setup, the checklist passes and the assistant really reads the clust
   await lumovi(['off'], { home })
   const { stdout } = await lumovi(['doctor'], { home })
   assert.match(stdout, '– Cursor  Its command starts. There was no cluster to try it on')
-  assert.match(stdout, 'Nothing is broken, but see 1 warning above.')
+  // The tests may be run with an old kubectl, which earns a warning of its own.
+  const warnings = stdout.includes('more than one minor version away') ? '2 warnings' : '1 warning'
+  assert.match(stdout, `Nothing is broken, but see ${warnings} above.`)
 })
 
 test('no kubectl, no kubeconfig and broken settings each get their cause and cure', async () => {
