@@ -14,7 +14,7 @@ export interface Fault {
 /** A finding, linked to the one that it follows from. */
 interface Link {
   finding: Finding
-  cause: Cause
+  cause: Omit<Cause, 'text'>
   blames?: Link
 }
 
@@ -27,7 +27,8 @@ const MOST_LOGS = 80
 export function faultsOf(findings: Finding[], facts: Facts): Fault[] {
   const links: Links = new Map()
   for (const finding of findings) {
-    const cause = facts.withoutAsking((known) => finding.explain(known))
+    const { culprits } = finding
+    const cause = culprits ? { culprits } : facts.withoutAsking((known) => finding.explain(known))
     const key = keyOf(finding.ref)
     if (links.get(key)?.finding.isConsequence ?? !links.has(key)) links.set(key, { finding, cause })
   }
@@ -108,9 +109,8 @@ function blameCulprits(links: Links): void {
   let hasGrown = false
   for (const link of links.values()) {
     if (link.blames) continue
-    link.blames = link.cause.culprits
-      ?.map((ref) => links.get(keyOf(ref)))
-      .find((it) => canBlame(link, it))
+    const culprit = link.cause.culprits?.find((ref) => canBlame(link, links.get(keyOf(ref))))
+    link.blames = culprit && links.get(keyOf(culprit))
     hasGrown ||= link.blames !== undefined
   }
   if (hasGrown) blameCulprits(links)
@@ -128,7 +128,7 @@ function addSharedCulprits(links: Links, facts: Facts): void {
     if (!first || !ref || !isShared || links.get(key)?.blames) continue
     const health = { label: 'Shared cause', level: first.finding.health.level }
     const finding = { ref, object: facts.surveyed(ref), health, explain: through(first.finding) }
-    links.set(key, { finding, cause: { text: '' } })
+    links.set(key, { finding, cause: {} })
   }
 }
 

@@ -37,7 +37,9 @@ export interface Finding {
   parts?: Ref[]
   /** Worth telling only as a consequence of its culprit. */
   isConsequence?: boolean
-  /** Apart from the finding, so that only the problems that are shown cost further reads. */
+  /** Where these are all that grouping needs, giving them here spares a costly `explain`. */
+  culprits?: Ref[] | undefined
+  /** A function, so that only the problems that are shown cost further reads. */
   explain(facts: Facts): Cause
 }
 

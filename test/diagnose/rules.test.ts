@@ -1,7 +1,7 @@
 // For what a live cluster can't show in a few seconds: old deletions, and thousands of faults.
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
-import { deployment, object, workload } from '../../fixtures/faults/index.ts'
+import { deployment, ingress, object, service, workload } from '../../fixtures/faults/index.ts'
 import { groupBy } from '../../src/diagnose/collections.ts'
 import { Facts } from '../../src/diagnose/facts.ts'
 import { diagnosisOf } from '../../src/diagnose/diagnosis.ts'
@@ -115,6 +115,32 @@ test('of 500 pods that log one error, only so many logs are read', () => {
   }
   assert.match(diagnosisOf(facts, setting).problems[0]!.cause, 'and 77 more fail alike')
   assert.is([...facts.learned.values()].filter(Boolean).length, 119)
+})
+
+test('a similar name is sought only for the broken Services and Ingresses that are shown', () => {
+  const sound = Array.from({ length: 200 }, (_, index) => [
+    deployment(`app-${index}`, { spec: { replicas: 0 } }),
+    service(`app-${index}`),
+  ]).flat()
+  // Each search reads the name of everything in the namespace, or its labels.
+  let reads = 0
+  for (const holder of [sound[0]!.spec.template, sound[1]!]) {
+    const { metadata } = holder
+    Object.defineProperty(holder, 'metadata', { get: () => (reads++, metadata) })
+  }
+  const readsWith = (broken: number) => {
+    const objects = Array.from({ length: broken }, (_, index) => [
+      service(`ap-${index}`),
+      ingress(`ap-${index}`, { service: { name: `apps-${index}` } }),
+    ])
+    const { facts } = diagnose([...sound, ...objects.flat()])
+    for (const [key, { type }] of facts.wanted) facts.learned.set(key, type === 'list' ? [] : null)
+    reads = 0
+    const { problems } = diagnosisOf(facts, { cluster: 'demo', gaps: new Map(), hide: String })
+    assert.match(problems[0]!.cause, 'the nearest labels are app=app-0')
+    return reads
+  }
+  assert.is(readsWith(100), readsWith(50))
 })
 
 test.run()

@@ -29,7 +29,7 @@ function namespaceCause(namespace: Namespace, deleted: string, facts: Facts): Ca
   const said = blockers.join('\n')
   const finalizers = [
     ...(namespace.metadata?.finalizers ?? []),
-    ...(said.match(/\S+(?= in \d+ resource instances)/g) ?? []),
+    ...(said.match(/(?<!\S)\S+(?= in \d+ resource instances)/g) ?? []),
   ]
   const isNamed = ({ metadata }: KubeObject): boolean =>
     said.includes(metadata.name.replace(/^([^.]+)\.(.*)/, '$2/$1'))

@@ -39,13 +39,15 @@ export function unscheduled(pod: Pod, facts: Facts): Cause | undefined {
     text: `no node can take its pod${needs.length > 0 ? `, which ${needs.join(' and ')}` : ''}`,
     evidence: [message],
     signatures: OF_ITS_OWN.test(message) ? [] : [demandOf(spec, condition.message ?? '', needs)],
-    culprits: isDown
-      ? facts
-          .all(NODES)
-          .filter((node) => isUnwell(healthOf(node, facts.now)))
-          .map(refOf)
-      : [],
+    culprits: isDown ? facts.derive(unwellNodes) : [],
   }
+}
+
+function unwellNodes(facts: Facts): Ref[] {
+  return facts
+    .all(NODES)
+    .filter((node) => isUnwell(healthOf(node, facts.now)))
+    .map(refOf)
 }
 
 /** The scheduler looks for pods to evict only where a pod would fit. Then the nodes are full, whatever it requests. */

@@ -5,7 +5,7 @@ import { serviceAt } from '../causes/service.ts'
 import { withSupplier } from '../causes/suppliers.ts'
 import { distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
-import { type Cause, consequence, type Finding, found, type Ref } from '../finding.ts'
+import { type Cause, consequence, type Finding, type Ref, refOf } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
 import { INGRESS_CLASSES, INGRESSES, SECRETS, SERVICES } from '../kinds.ts'
 import { likeness, nearestFirst } from '../labels.ts'
@@ -35,6 +35,9 @@ interface Leads {
   gateways: Ref[]
 }
 
+/** A broken reference. Its hint takes a search, so it is made only for a problem that is shown. */
+type Break = Cause & { hint?: () => string }
+
 export function isRouting({ apiVersion, kind }: KubeObject): boolean {
   return apiVersion.startsWith(`${GATEWAY_API}/`) && /Route$|^Gateway$/.test(kind)
 }
@@ -47,27 +50,31 @@ export function routeFindings(facts: Facts): Finding[] {
     if (route.metadata.deletionTimestamp) return []
     const leads =
       route.kind === 'Ingress' ? ingressLeads(route as Served<Ingress>) : gatewayLeads(route)
-    const causes = [
+    const breaks: Break[] = [
       ...leads.backends.map((backend) => backendCause(backend, facts)),
       ...leads.secrets.map((secret) => secretCause(secret, facts)),
       ...leads.gateways.map((gateway) => gatewayCause(gateway, facts)),
       route.kind === 'Ingress' ? classCause(route as Served<Ingress>, facts) : undefined,
     ].filter((cause) => cause !== undefined)
 
-    if (causes.length > 0) {
-      const text = distinct(causes.map((cause) => cause.text))
-        .slice(0, 3)
-        .join('; ')
-      const culprits = causes.length === 1 ? causes[0]?.culprits : []
-      return found(
-        route,
-        { label: 'Broken reference', level: 'critical' },
-        { text, culprits, stillHolds: true },
-      )
-    }
+    if (breaks.length > 0) return brokenRoute(route, breaks)
     if (isUnwell(healthOf(route, facts.now))) return customFinding(route, facts, leads.gateways)
     return consequence(route, leads.backends)
   })
+}
+
+function brokenRoute(route: KubeObject, breaks: Break[]): Finding {
+  const culprits = (breaks.length === 1 && breaks[0]?.culprits) || []
+  return {
+    ref: refOf(route),
+    object: route,
+    health: { label: 'Broken reference', level: 'critical' },
+    culprits,
+    explain() {
+      const texts = distinct(breaks.map(({ text, hint }) => text + (hint?.() ?? '')))
+      return { text: texts.slice(0, 3).join('; '), culprits, stillHolds: true }
+    },
+  }
 }
 
 function ingressLeads({ metadata: { namespace }, spec }: Served<Ingress>): Leads {
@@ -116,24 +123,28 @@ function gatewayLeads({ metadata, spec }: KubeObject): Leads {
   }
 }
 
-function backendCause(backend: Leads['backends'][number], facts: Facts): Cause | undefined {
-  const { name, namespace, port } = backend
+function backendCause(backend: Leads['backends'][number], facts: Facts): Break | undefined {
+  const { name, port } = backend
   const service = serviceAt(backend, facts)
-  if (service === null) {
-    const names = facts
-      .all(SERVICES)
-      .flatMap(({ metadata }) => (metadata.namespace === namespace ? metadata.name : []))
-    const near = nearestFirst(names, name).find((other) => likeness(other, name) > 0.5)
+  if (service === null)
     return {
-      text: `it leads to Service ${name}, which doesn't exist${near ? ` (${near} does)` : ''}`,
+      text: `it leads to Service ${name}, which doesn't exist`,
+      hint: () => similarService(backend, facts),
       culprits: [backend],
     }
-  }
   const ports = service?.spec?.ports ?? []
   if (!service || port === undefined || service.spec?.type === 'ExternalName') return undefined
   if (ports.some((it) => it.port === port || it.name === port)) return undefined
   const offered = some(ports.map((it) => (it.name ? `${it.port} (${it.name})` : `${it.port}`)))
   return { text: `it leads to port ${port} of Service ${name}, which has only ${offered}` }
+}
+
+function similarService({ name, namespace }: Ref, facts: Facts): string {
+  const names = facts
+    .all(SERVICES)
+    .flatMap(({ metadata }) => (metadata.namespace === namespace ? metadata.name : []))
+  const [nearest] = nearestFirst(names, name)
+  return nearest && likeness(nearest, name) > 0.5 ? ` (${nearest} does)` : ''
 }
 
 function secretCause(secret: Ref, facts: Facts): Cause | undefined {

@@ -48,6 +48,7 @@ function backendFinding(service: Service, facts: Facts): Finding | undefined {
       ref: refOf(service),
       object: service,
       health: NO_ENDPOINTS,
+      culprits: [],
       explain: (known) => selectsNothing(service, known),
     }
   }

@@ -82,7 +82,7 @@ function runningHealth(pod: Pod): Health {
 /** The scheduler goes on to say, at length, that preemption wouldn't help. */
 export function schedulerWords(message: string): string {
   return message.replace(
-    /\.? *(?:no new claims to deallocate, )?preemption: .*|(?<=not found)\. not found/s,
+    /\.?(?<! ) *(?:no new claims to deallocate, )?preemption: .*|(?<=not found)\. not found/s,
     '',
   )
 }
