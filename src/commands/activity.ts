@@ -48,7 +48,10 @@ export class ActivityCommand extends LumoviCommand {
   }
 
   #fits({ cluster, namespace }: Activity): boolean {
-    return (this.cluster ?? cluster) === cluster && (this.namespace ?? namespace) === namespace
+    // A change of several objects records all their namespaces.
+    const namespaces = typeof namespace === 'string' ? namespace.split(', ') : []
+    const isInNamespace = this.namespace === undefined || namespaces.includes(this.namespace)
+    return (this.cluster ?? cluster) === cluster && isInNamespace
   }
 }
 

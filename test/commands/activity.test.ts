@@ -48,6 +48,14 @@ test('a start with no outcome shows as unknown, also before half a line', async 
   assert.equal(stdout.match(/(?<=:00 {2}).*/g), ['Outcome unknown  Change 2', 'Made  Change 1'])
 })
 
+test('a change in several namespaces is listed under each', async () => {
+  const home = homeWith([line(1, { namespace: 'shop, billing' }), line(2, { namespace: 'shops' })])
+  for (const namespace of ['shop', 'billing']) {
+    const { stdout } = await lumovi(['activity', '-n', namespace], { home })
+    assert.equal(stdout.match(/Change \d/g), ['Change 1'])
+  }
+})
+
 test('the latest twenty are shown, with a way to see more', async () => {
   const { stdout, stderr } = await lumovi(['activity'], { home: many })
   assert.match(stdout, /^.*Change 4980\n[^]*Change 4999\n/)
