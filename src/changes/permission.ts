@@ -10,7 +10,7 @@ export function checkIsOn(settings: Settings): void {
   )
 }
 
-/** Never refuses before anything is tried, even before the change has a title. */
+/** The policy `never` refuses at once, before the change is even described. */
 export function checkIsNotNever({ name, policy }: Cluster): void {
   if (policy !== 'never') return
   throw new Failure(

@@ -61,6 +61,10 @@ export class Facts {
     return (this.survey.get(kindName(kind)) ?? []) as T[]
   }
 
+  allOf<T extends KubeObject>(kinds: KindOf<T>[]): T[] {
+    return kinds.flatMap((kind) => this.all(kind))
+  }
+
   surveyed(ref: Ref): KubeObject | undefined {
     return this.derive(byKey).get(keyOf(ref))?.[0]
   }

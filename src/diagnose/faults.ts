@@ -20,7 +20,7 @@ interface Link {
 
 type Links = Map<string, Link>
 
-/** Each merge makes room for another problem, whose log is then read. This ends that. */
+/** A merge brings another problem into the answer, whose log is then read and may merge too. */
 const MOST_LOGS = 80
 
 /** Groups findings into faults, the worst first. */
@@ -30,7 +30,8 @@ export function faultsOf(findings: Finding[], facts: Facts): Fault[] {
     const { culprits } = finding
     const cause = culprits ? { culprits } : facts.withoutAsking((known) => finding.explain(known))
     const key = keyOf(finding.ref)
-    if (links.get(key)?.finding.isConsequence ?? !links.has(key)) links.set(key, { finding, cause })
+    const earlier = links.get(key)
+    if (!earlier || earlier.finding.isConsequence) links.set(key, { finding, cause })
   }
   blameCulprits(links)
   addSharedCulprits(links, facts)
@@ -63,8 +64,12 @@ function mergeAlike(faults: Fault[], links: Links): Fault[] {
     } = links.get(keyOf(fault.root.ref))?.cause ?? {}
     const blamed = culprits.map(keyOf).join()
     const keys = isFromLog && rank >= MOST_LOGS ? [] : signatures.map((it) => `${blamed} ${it}`)
-    const group = keys.map((key) => bySignature.get(key)).find(Boolean) ?? []
-    if (group.push(fault) > 1) continue
+    const alike = keys.map((key) => bySignature.get(key)).find(Boolean)
+    if (alike) {
+      alike.push(fault)
+      continue
+    }
+    const group = [fault]
     groups.push(group)
     for (const key of keys) bySignature.set(key, group)
   }
@@ -132,7 +137,7 @@ function addSharedCulprits(links: Links, facts: Facts): void {
   }
 }
 
-/** An operator's object that is unwell along with what it made is the problem, with that one's cause. */
+/** If an object and its controller are both unwell, the controller is the problem, with the object's cause. */
 function passUpToOwners(links: Links): void {
   const explained = new Set<Link>()
   for (const link of rootsOf(links)) {
@@ -153,6 +158,7 @@ function passUpToOwners(links: Links): void {
   }
 }
 
+/** A finding's cause as another object's: `Deployment/web: …`. */
 function through(finding: Finding): Finding['explain'] {
   return (facts) => {
     const cause = finding.explain(facts)

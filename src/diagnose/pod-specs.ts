@@ -1,6 +1,7 @@
 import type { Container, PodSpec } from 'kubernetes-types/core/v1.d.ts'
 import { isMap, mapValues } from '../text/json.ts'
-import type { CONFIGURATION } from './kinds.ts'
+import type { Ref } from './finding.ts'
+import { CLAIMS, type CONFIGURATION, type Pod } from './kinds.ts'
 
 const POD_LISTS = ['containers', 'initContainers']
 const LISTS = new Set(['volumes', 'volumeMounts', 'ports', 'sysctls', 'add', 'drop'])
@@ -53,4 +54,11 @@ export function referencesIn(value: unknown, key = ''): Reference[] {
     ]
   }
   return Object.entries(value).flatMap(([field, item]) => referencesIn(item, field))
+}
+
+export function claimsOf({ metadata, spec }: Pod): Ref[] {
+  return (spec?.volumes ?? []).flatMap(({ persistentVolumeClaim, ephemeral, name: volume }) => {
+    const name = ephemeral ? `${metadata.name}-${volume}` : persistentVolumeClaim?.claimName
+    return name ? [{ kind: CLAIMS.kind, name, namespace: metadata.namespace }] : []
+  })
 }

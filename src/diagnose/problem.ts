@@ -24,7 +24,10 @@ const LONGEST_CAUSE = 420
 const LONGEST_LINE = 260
 const EVIDENCE_ROOM = 680
 
-/** Hidden before it is cut, since half a credential can't be recognised. Errors end in their reason, so the middle goes. */
+/**
+ * A text on one line of at most this length. It is hidden first, since half a credential can't be
+ * recognised, and cut in the middle, since errors end in their reason.
+ */
 export function quote(text: string, length: number, hide: Hide): string {
   const line = hide(text).replace(/\s+/g, ' ').trim()
   if (line.length <= length) return line
@@ -63,7 +66,7 @@ export function problemOf(
   }
 }
 
-/** One example of each kind, or two where that is all of them. */
+/** Names one pod and up to three of each other kind, and counts the rest. */
 function summary(refs: Ref[], root: Ref): string[] {
   const unique = new Map(refs.map((ref) => [keyOf(ref), ref])).values()
   const name = (ref: Ref): string =>

@@ -90,11 +90,12 @@ export function lastProgress(workload: Workload): number | undefined {
   return timeOf(condition?.lastUpdateTime) || undefined
 }
 
-export function isOfRevision(
-  { metadata: { labels = {} } }: Pod,
-  { name }: Pick<Revision, 'name'>,
-): boolean {
-  const hash = labels['controller-revision-hash'] ?? labels['pod-template-hash']
+export function revisionHashOf({ metadata: { labels = {} } }: Pod): string | undefined {
+  return labels['controller-revision-hash'] ?? labels['pod-template-hash']
+}
+
+export function isOfRevision(pod: Pod, { name }: Pick<Revision, 'name'>): boolean {
+  const hash = revisionHashOf(pod)
   return name === hash || name.endsWith(`-${hash}`)
 }
 

@@ -30,11 +30,8 @@ export function rolloutsOf(facts: Facts): { rollouts: Rollout[]; more: number } 
     const latest = best(records.get(keyOf(refOf(workload))) ?? [], createdAt)
     return latest ? createdAt(latest) : 0
   }
-  const candidates = [
-    ...facts.all(DEPLOYMENTS),
-    ...facts.all(STATEFUL_SETS),
-    ...facts.all(DAEMON_SETS),
-  ]
+  const candidates = facts
+    .allOf<Workload>([DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS])
     .map((workload) => ({ workload, active: lastActive(workload) }))
     .filter(({ active }) => facts.now - active < HOUR)
     .sort((a, b) => b.active - a.active)

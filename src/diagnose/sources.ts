@@ -2,10 +2,10 @@ import type { PodTemplateSpec } from 'kubernetes-types/core/v1.d.ts'
 import type { KubeObject } from '../kubectl/object.ts'
 import { best, groupBy } from './collections.ts'
 import type { Facts } from './facts.ts'
-import { CRON_JOBS, JOBS, type Pod, WORKLOADS } from './kinds.ts'
+import { CRON_JOBS, type Job, JOBS, type Pod, type Workload, WORKLOADS } from './kinds.ts'
 import { hasLabels, type Labels, pairsOf } from './labels.ts'
 
-/** Something that makes pods, or a pod itself. Templates answer most questions about pods unread. */
+/** Something that makes pods, or a pod itself. A template often spares reading the pods. */
 export interface Source {
   object: KubeObject
   template: PodTemplateSpec
@@ -17,11 +17,9 @@ export function asSource(pod: Pod): Source {
 
 export function allSources(facts: Facts): Source[] {
   return [
-    ...WORKLOADS.flatMap((kind) => facts.all(kind)).map((object) => ({
-      object,
-      template: object.spec?.template ?? {},
-    })),
-    ...facts.all(JOBS).map((object) => ({ object, template: object.spec?.template ?? {} })),
+    ...facts
+      .allOf<Workload | Job>([...WORKLOADS, JOBS])
+      .map((object) => ({ object, template: object.spec?.template ?? {} })),
     ...facts
       .all(CRON_JOBS)
       .map((object) => ({ object, template: object.spec?.jobTemplate.spec?.template ?? {} })),

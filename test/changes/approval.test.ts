@@ -1,15 +1,11 @@
 import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { apply, changing, deployment, diffOf, freshNamespace, get } from '../support/index.ts'
+import { twoReplicasIn } from './two-replicas.ts'
 
 const namespace = await freshNamespace()
 const lumovi = await changing()
-
-async function workload(name) {
-  await apply(deployment(name, { replicas: 2 }), namespace)
-  return { kind: 'deploy', namespace, name }
-}
-const replicas = async (name) => (await get('Deployment', name, namespace)).spec.replicas
+const { workload, replicas } = twoReplicasIn(namespace)
 
 test('an approved scale is made, told with its command, and recorded', async () => {
   const { card, approve } = await lumovi.ask('scale', {

@@ -2,26 +2,19 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { WaitingList } from '../../src/changes/waiting.ts'
 import {
-  apply,
   changing,
   configMap,
-  deployment,
   eventually,
   find,
   freshNamespace,
-  get,
   manifest,
   reviewer,
 } from '../support/index.ts'
+import { twoReplicasIn } from './two-replicas.ts'
 
 const namespace = await freshNamespace()
 const lumovi = await changing()
-
-async function workload(name) {
-  await apply(deployment(name, { replicas: 2 }), namespace)
-  return { kind: 'deploy', namespace, name }
-}
-const replicas = async (name) => (await get('Deployment', name, namespace)).spec.replicas
+const { workload, replicas } = twoReplicasIn(namespace)
 const idIn = (text) => /with id "(\w+)"/.exec(text)[1]
 
 test('a call returns while its change waits on, and wait_for_change tells the rest', async () => {

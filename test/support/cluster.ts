@@ -15,7 +15,7 @@ import { askForCluster } from './runner/messages.ts'
 
 export const cluster = await askForCluster()
 export const api = connectApi(cluster)
-export const { get, find, list, create, patch, setStatus, remove, watch } = api
+export const { get, find, list, create, patch, setStatus, remove } = api
 
 /** For tests that disturb a whole cluster, or judge all of it. It takes seconds to start. */
 export async function ownCluster(options?: ClusterOptions): Promise<Cluster> {

@@ -29,8 +29,6 @@ export interface Answer {
   readonly data: any
 }
 
-export type Assistant = Awaited<ReturnType<typeof connect>>
-
 export async function connect(options: ConnectOptions = {}) {
   const { transport = process.env.LUMOVI_TEST_TRANSPORT ?? 'stdio', home = makeHome() } = options
   if (transport === 'stdio') return connectOverStdio({ ...options, home })

@@ -44,8 +44,6 @@ interface Exchange {
   pass: () => Promise<void>
 }
 
-export type Relay = Awaited<ReturnType<typeof startRelay>>
-
 export async function startRelay(options: RelayOptions = {}) {
   const { prefix = '', delay = 0, cluster = sharedCluster } = options
   const cert = readFileSync(cluster.certificateFile)

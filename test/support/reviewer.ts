@@ -9,8 +9,6 @@ import { type News, receive, send } from '../../src/review/messages.ts'
 import { atEnd } from './cleanup.ts'
 import type { Home } from './home.ts'
 
-export type Reviewer = ReturnType<typeof reviewer>
-
 export function reviewer(home: Home) {
   const folder = join(home.path, 'run')
   const sockets = new Map<string, Socket>()

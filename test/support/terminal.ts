@@ -31,8 +31,6 @@ export interface TerminalOptions {
   rows?: number
 }
 
-export type Terminal = ReturnType<typeof openTerminal>
-
 /** Runs a program in a terminal. `env` is its whole environment. */
 export function openTerminal(program: string, args: string[], options: TerminalOptions = {}) {
   const { columns: cols = 80, rows = 24, cwd = process.cwd() } = options

@@ -1,9 +1,10 @@
+import pLimit from 'p-limit'
 import { setMaxListeners } from 'node:events'
 import type { CustomResourceDefinition } from 'kubernetes-types/apiextensions/v1.d.ts'
-import pLimit from 'p-limit'
+import { refOf } from '../../diagnose/finding.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { listKinds } from '../../kubectl/kinds.ts'
-import { groupOf, type Kind, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
+import { type Kind, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
 import { listPages } from '../../kubectl/objects.ts'
 import { READS_AT_ONCE } from '../../kubectl/read.ts'
 
@@ -32,7 +33,7 @@ export async function dependentsOf(cluster: Cluster, object: KubeObject): Promis
   )
   const namespaced = kinds.filter((kind) => kind.namespaced)
 
-  switch (kindName({ kind: object.kind, group: groupOf(object.apiVersion) })) {
+  switch (refOf(object).kind) {
     case 'Namespace':
       return search(cluster, namespaced, name, () => true)
     case 'CustomResourceDefinition': {

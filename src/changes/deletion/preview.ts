@@ -1,12 +1,13 @@
 // What a deletion takes with it. Notes count things. Warnings say where data goes, and hold no
 // count that may drift, because a new warning at the recheck stops the deletion.
+import pLimit from 'p-limit'
 import type { PersistentVolume, PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1.d.ts'
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1.d.ts'
-import pLimit from 'p-limit'
+import { refOf } from '../../diagnose/finding.ts'
 import { BUDGETS, CLAIMS, VOLUMES } from '../../diagnose/kinds.ts'
 import { selects } from '../../diagnose/labels.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
-import { groupOf, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
+import type { KubeObject, Served } from '../../kubectl/object.ts'
 import { getObject, listObjects } from '../../kubectl/objects.ts'
 import { READS_AT_ONCE } from '../../kubectl/read.ts'
 import { valueAt } from '../../text/json.ts'
@@ -19,7 +20,7 @@ interface Preview {
 }
 
 export async function previewDeletion(cluster: Cluster, object: KubeObject): Promise<Preview> {
-  const kind = kindName({ kind: object.kind, group: groupOf(object.apiVersion) })
+  const kind = refOf(object).kind
   const { found, unlisted } = await dependentsOf(cluster, object)
   const claims = [{ ...object.metadata, kind }, ...found].filter(
     (dependent) => dependent.kind === CLAIMS.kind,

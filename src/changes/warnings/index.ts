@@ -7,10 +7,7 @@ import { newAccess, newPrivileges } from './pods.ts'
 import { autoscaled, claimsLost } from './replicas.ts'
 
 /** A reason for a person to look, even under Allow. Its words must be the same on a second run. */
-export type Warning = (
-  run: DryRun,
-  cluster: Cluster,
-) => string | undefined | Promise<string | undefined>
+type Warning = (run: DryRun, cluster: Cluster) => string | undefined | Promise<string | undefined>
 
 const GUARDS: Record<string, string> = {
   'rbac.authorization.k8s.io': 'It changes who may do what in the cluster (RBAC).',

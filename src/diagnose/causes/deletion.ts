@@ -4,7 +4,7 @@ import { age, some } from '../../text/words.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, keyOf, refOf } from '../finding.ts'
 import { API_SERVICES, CLAIMS, PODS } from '../kinds.ts'
-import { claimsOf } from './scheduling.ts'
+import { claimsOf } from '../pod-specs.ts'
 
 export function deletionCause(object: KubeObject, facts: Facts): Cause | undefined {
   const { deletionTimestamp, finalizers = [] } = object.metadata

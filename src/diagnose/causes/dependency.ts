@@ -4,19 +4,11 @@ import { groupBy } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, nameOf, refOf } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
-import {
-  JOBS,
-  NETWORK_POLICIES,
-  type Pod,
-  type Service,
-  SERVICES,
-  SLICES,
-  WORKLOADS,
-} from '../kinds.ts'
+import { JOBS, NETWORK_POLICIES, type Pod, type Service, SERVICES, WORKLOADS } from '../kinds.ts'
 import { hasLabels, type Labels, selects } from '../labels.ts'
 import { containersOf } from '../pod-specs.ts'
 import { workloadsWith } from '../sources.ts'
-import { serviceAt } from './service.ts'
+import { readyEndpoints, serviceAt } from './service.ts'
 
 const CLUSTER_DNS = { name: 'kube-dns', namespace: 'kube-system' }
 const CANNOT_CONNECT =
@@ -26,7 +18,7 @@ const NO_ANSWER = /timed? ?out|deadline exceeded|EAI_AGAIN|Temporary failure in 
 /** The resolver gave no answer, as opposed to "no such name". */
 const NO_RESOLVER =
   /lookup \S+ on \S+:53: (?!no such host)|EAI_AGAIN|Temporary failure in name resolution/
-/** An address that was dialled, other than the pod's own. A file and its line look much the same. */
+/** An address that was dialled, other than the pod's own. The words before it tell it from `file.go:12`. */
 const OUTSIDE =
   /(?:dial tcp|E(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH)|[Cc]onnect(?:ion)? to) (?!127\.|0\.)((?:[\w-]+\.)+\w+:\d+)/
 /** A request's URL, as Go and Node.js tell it. */
@@ -35,21 +27,6 @@ const REQUESTED =
 const ANY_ADDRESS = /localhost|\d\.\d+\.\d|::1|:\/\/|[a-z]:\d{2,5}\b|\bhost\b|Host/
 const AWAITED = /waiting for (job|deployment|statefulset)[ /]["']?([a-z\d-]+)/i
 const HOST = /[a-z\d][a-z\d.-]*/g
-
-/** How many endpoints of a Service take traffic. */
-export function readyEndpoints(
-  { metadata }: Service,
-  facts: Facts,
-  isNeeded = false,
-): number | undefined {
-  const labelSelector = `kubernetes.io/service-name=${metadata.name}`
-  const endpoints = facts
-    .list(SLICES, { namespace: metadata.namespace, labelSelector, isNeeded })
-    ?.flatMap((slice) => slice.endpoints ?? [])
-    .filter(({ conditions }) => conditions?.ready !== false)
-  // With two address families, each pod is in two slices.
-  return endpoints && new Set(endpoints.map((it) => it.targetRef?.uid ?? it.addresses[0])).size
-}
 
 /** Follows a failed connection in the evidence: to a Service with no endpoints, a policy in the way, or another host. */
 export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
@@ -89,7 +66,7 @@ export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
   return limits.length > 0 ? { ...cause, text: `${cause.text}; ${some(limits, 2)}` } : traced
 }
 
-/** That is no problem by itself, so nothing else in the answer would tell it. */
+/** A workload that is scaled to zero is no problem by itself, so nothing else would mention it. */
 function switchedOff({ metadata, spec }: Service, facts: Facts): string {
   const off = workloadsWith(spec?.selector ?? {}, metadata.namespace, facts).find(
     ({ object }) => valueAt(object, ['spec', 'replicas']) === 0,
@@ -112,7 +89,7 @@ function awaited(text: string, { metadata }: Pod, facts: Facts): Cause | undefin
   return { text: `it waits for ${kind} ${name} (${label})`, culprits: [refOf(object)] }
 }
 
-/** Some runtimes don't say who refused them. Then the pod's own variables are the lead. */
+/** Some runtimes don't say which host refused a connection. Then the pod's variables may name it. */
 function configured(text: string, pod: Pod, facts: Facts): Cause | undefined {
   if (!/connection refused/i.test(text) || ANY_ADDRESS.test(text)) return undefined
   for (const { name, value = '' } of containersOf(pod.spec).flatMap(({ env = [] }) => env)) {

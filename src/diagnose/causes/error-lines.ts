@@ -1,9 +1,9 @@
 import { readable } from './log-formats.ts'
 
 const MOST_LINES = 4
-const NEAR = 5
+const NEARBY_LINES = 5
 /** Only a line's start is judged, so that a huge one costs no more than a short one. */
-const JUDGED = 600
+const MOST_CHARACTERS = 600
 
 /** The node answers with these in place of a log, and with HTTP 200. */
 const FROM_THE_NODE =
@@ -28,7 +28,7 @@ const SIGNS = [
 ]
 
 /** Says that the program failed, and not why. */
-const HOLLOW =
+const SIGN_OFF =
   /\b(?:exit(?:ed|ing)|did not exit|shutting down|giving up|aborting|terminating|failed to (?:start|boot)\W*$|run failed$|re-run|(?:see|check) the logs?|for (?:more|further) (?:details|information))/i
 /** The message is on the next lines, as with Rust, or a list of what is invalid. */
 const ANNOUNCES = /:$|\b\d+ (?:\w+ )?errors? (?:for|occurred|found)|the following/
@@ -37,17 +37,19 @@ const ELABORATES = /^(?:\S+ ){0,3}(?:DETAIL|HINT|Details?|Hint):/
 /** The lines of a log that tell its error. With none, its last lines, if `orLast` is set. */
 export function errorLines(log: readonly string[], orLast = true): string[] {
   if (FROM_THE_NODE.test(log[0] ?? '')) return []
-  const lines = withoutUsage(log.map(readable)).filter((line) => !isNoise(line.slice(0, JUDGED)))
+  const lines = withoutUsage(log.map(readable)).filter(
+    (line) => !isNoise(line.slice(0, MOST_CHARACTERS)),
+  )
 
   for (const [strength, sign] of SIGNS.entries()) {
     const tells = (line: string): boolean =>
-      sign.test(line.slice(0, JUDGED)) &&
-      (strength === SIGNS.length - 1 || !LEVEL.test(line.slice(0, JUDGED)))
+      sign.test(line.slice(0, MOST_CHARACTERS)) &&
+      (strength === SIGNS.length - 1 || !LEVEL.test(line.slice(0, MOST_CHARACTERS)))
     const last = lines.findLastIndex(tells)
     if (last < 0) continue
-    // The loudest line is often only a last word, and the reason is in a complaint near it.
+    // The strongest line is often only a sign-off, and the reason is in a weaker one near it.
     const isAlone = lines.every((line, index) => index === last || !tells(line))
-    const from = isAlone || isHollow(lines[last]) ? last - NEAR : last
+    const from = isAlone || isSignOff(lines[last]) ? last - NEARBY_LINES : last
     const told = lines.flatMap((line, index) =>
       tells(line) || (index >= from && isComplaint(line))
         ? { text: withSequel(lines, index), isLoud: tells(line) }
@@ -58,10 +60,12 @@ export function errorLines(log: readonly string[], orLast = true): string[] {
   return orLast ? lines.slice(-2).map((line) => line.trim()) : []
 }
 
-/** Of the lines that were picked, those that say what is wrong: no last words, and no asides if there are errors. */
+/** Of the lines that were picked, those that say what is wrong: no sign-offs, and weak signs only if there is no other. */
 export function reasonsAmong(lines: string[]): string[] {
   const signed = (signs: RegExp[]): string[] =>
-    lines.filter((line) => !isHollow(line) && signs.some((it) => it.test(line.slice(0, JUDGED))))
+    lines.filter(
+      (line) => !isSignOff(line) && signs.some((it) => it.test(line.slice(0, MOST_CHARACTERS))),
+    )
   const errors = signed(SIGNS.slice(0, -1))
   return errors.length > 0 ? errors : signed(SIGNS)
 }
@@ -75,11 +79,11 @@ interface Told {
 function mostTelling(told: Told[]): string[] {
   // Lines that differ only in their numbers are retries, of which the last stands for all.
   const lines = [...new Map(told.map((it) => [it.text.replace(/\d+/g, '0'), it])).values()]
-  const weight = ({ text, isLoud }: Told): number => (isHollow(text) ? 0 : isLoud ? 2 : 1)
-  const lastWord = lines.findLast((line) => weight(line) === 0)
+  const weight = ({ text, isLoud }: Told): number => (isSignOff(text) ? 0 : isLoud ? 2 : 1)
+  const lastSignOff = lines.findLast((line) => weight(line) === 0)
   const hasReason = lines.some((line) => weight(line) > 0)
   const heaviest = lines
-    .filter((line) => weight(line) > 0 || line === lastWord || !hasReason)
+    .filter((line) => weight(line) > 0 || line === lastSignOff || !hasReason)
     .sort((a, b) => weight(a) - weight(b))
     .slice(-2 * MOST_LINES)
   const kept = heaviest
@@ -97,10 +101,10 @@ function withoutUsage(lines: string[]): string[] {
   })
 }
 
-/** A colon after those words brings a reason. */
-function isHollow(line = ''): boolean {
-  const start = line.slice(0, JUDGED)
-  const at = start.search(HOLLOW)
+/** `exiting: no disk` is none, since a reason follows the colon. */
+function isSignOff(line = ''): boolean {
+  const start = line.slice(0, MOST_CHARACTERS)
+  const at = start.search(SIGN_OFF)
   return at >= 0 && !start.includes(': ', at)
 }
 
@@ -109,14 +113,14 @@ function isNoise(line: string): boolean {
 }
 
 function isComplaint(line: string): boolean {
-  const start = line.slice(0, JUDGED)
+  const start = line.slice(0, MOST_CHARACTERS)
   return !LEVEL.test(start) && !/^\s/.test(start) && SIGNS.some((sign) => sign.test(start))
 }
 
 function withSequel(lines: string[], index: number): string {
   const [line = '', next, ...more] = lines.slice(index, index + 4)
-  const goesOn = ANNOUNCES.test(line.slice(-JUDGED)) || ELABORATES.test(next ?? '')
+  const goesOn = ANNOUNCES.test(line.slice(-MOST_CHARACTERS)) || ELABORATES.test(next ?? '')
   if (!next || !goesOn) return line.trim()
-  const end = more.findIndex((it) => !/^(?:\s|[-*] )/.test(it) || isHollow(it))
+  const end = more.findIndex((it) => !/^(?:\s|[-*] )/.test(it) || isSignOff(it))
   return [line, next, ...(end < 0 ? more : more.slice(0, end))].map((it) => it.trim()).join(' ')
 }

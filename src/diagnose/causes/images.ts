@@ -2,13 +2,13 @@ import { some } from '../../text/words.ts'
 import type { Facts } from '../facts.ts'
 import type { Cause } from '../finding.ts'
 import { SECRETS } from '../kinds.ts'
-import type { Subject } from './containers.ts'
+import type { PodContainer } from '../pod-containers.ts'
 import { signatureOf } from './signature.ts'
 
 /** The runtime wraps an error in several layers, which repeat the image or the sandbox's ID. */
 const WRAPPING =
   /(?:(?:Back-off pulling|failed to (?:pull(?: and unpack)?|resolve)) (?:image|reference) "[^"]*"|rpc error|ErrImagePull): |code = \w+ desc = | "[\da-f]{64}"/gi
-/** These would meet a pull of any image. */
+/** Failures of the registry itself, whatever the image. */
 const OF_THE_REGISTRY =
   /dial tcp|x509|TLS handshake|Too ?Many ?Requests|\b50[0234] [A-Z]|HTTP response to HTTPS/i
 /** Not "access denied", which is also the answer to a mistyped repository. */
@@ -19,7 +19,10 @@ export function runtimeWords(message: string): string {
   return message.replace(WRAPPING, '')
 }
 
-export function imagePull({ pod, spec, status, title }: Subject, facts: Facts): Cause | undefined {
+export function imagePull(
+  { pod, spec, status, title }: PodContainer,
+  facts: Facts,
+): Cause | undefined {
   const { reason = '', message = '' } = status.state?.waiting ?? {}
   if (!/Image|Registry|Signature/.test(reason)) return undefined
   const image = spec.image ?? status.image

@@ -3,25 +3,28 @@ import { valueAt } from '../../text/json.ts'
 import { best } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, refOf } from '../finding.ts'
+import { isStartingUp } from '../health/built-in/pod.ts'
 import { conditionWith } from '../health/conditions.ts'
 import { healthOf } from '../health/index.ts'
 import { NODES, type Pod } from '../kinds.ts'
+import { hasStarted, lengthOfRun, type PodContainer, podContainers } from '../pod-containers.ts'
+import { claimsOf } from '../pod-specs.ts'
 import { MINUTE, timeOf } from '../time.ts'
 import {
   cannotStart,
-  subjectsOf,
   crash,
   killedByHook,
   killedByProbe,
   notReady,
   outOfMemory,
-  type Subject,
 } from './containers.ts'
 import { deletionCause } from './deletion.ts'
+import { withDependency } from './dependency.ts'
 import { imagePull, runtimeWords } from './images.ts'
-import { hasStarted, missingConfig } from './references.ts'
-import { claimsOf, unscheduled } from './scheduling.ts'
+import { missingConfig } from './missing-config.ts'
+import { unscheduled } from './scheduling.ts'
 import { signatureOfReport } from './signature.ts'
+import { symptom } from './symptom.ts'
 
 type Rule<T> = (subject: T, facts: Facts) => Cause | undefined
 
@@ -36,7 +39,7 @@ const POD_RULES: Rule<Pod>[] = [
   failingContainer,
   closedGate,
 ]
-const CONTAINER_RULES: Rule<Subject>[] = [
+const CONTAINER_RULES: Rule<PodContainer>[] = [
   imagePull,
   runsUnready,
   cannotStart,
@@ -46,19 +49,11 @@ const CONTAINER_RULES: Rule<Subject>[] = [
   crash,
 ]
 const NO_DRIVER = /(?<=driver name )\S+(?= not found)|(?<=does not contain driver )\S+/
-/** Failures to set a pod up that any pod would meet there. */
+/** Failures of the node itself, whatever the pod. */
 const OF_THE_NODE = /network|no space left|too many open files|sandbox image/i
 
 export function podCause(pod: Pod, facts: Facts): Cause {
-  return firstOf(POD_RULES, pod, facts) ?? symptom(pod, facts)
-}
-
-/** For when no cause is known: what is seen, and the latest warning. */
-export function symptom(object: KubeObject, facts: Facts): Cause {
-  const { label, reason } = healthOf(object, facts.now)
-  const text = reason ?? label
-  const warning = (facts.warnings(object)[0] ?? facts.warningsBelow(object)[0])?.message
-  return { text, evidence: [warning], signatures: signatureOfReport(object, text, warning) }
+  return withDependency(firstOf(POD_RULES, pod, facts) ?? symptom(pod, facts), pod, facts)
 }
 
 function firstOf<T>(rules: Rule<T>[], subject: T, facts: Facts): Cause | undefined {
@@ -139,27 +134,28 @@ function notSetUp(pod: Pod, facts: Facts): Cause | undefined {
 }
 
 function failingContainer(pod: Pod, facts: Facts): Cause | undefined {
-  const subject = best(subjectsOf(pod), urgency)
-  return subject && urgency(subject) > 0 ? firstOf(CONTAINER_RULES, subject, facts) : undefined
+  const container = best(podContainers(pod), urgency)
+  return container && urgency(container) > 0
+    ? firstOf(CONTAINER_RULES, container, facts)
+    : undefined
 }
 
 /** One that is down comes before one that is unready, and that before one that restarted lately. */
-function urgency({ status, exit }: Subject): number {
+function urgency({ status, exit }: PodContainer): number {
   const { waiting, running } = status.state ?? {}
-  if (waiting && !exit && /^(?:ContainerCreating|PodInitializing)$/.test(waiting.reason ?? ''))
-    return 0
+  if (waiting && !exit && isStartingUp(waiting.reason)) return 0
   if (!running) return 3
   const recency = timeOf(exit?.finishedAt) / Number.MAX_SAFE_INTEGER
   return (status.ready ? 0 : 2) + recency
 }
 
 /** A run that has long outlived the last one isn't explained by how that one ended. */
-function runsUnready(subject: Subject, facts: Facts): Cause | undefined {
-  const { status, exit } = subject
-  const lastRun = timeOf(exit?.finishedAt) - timeOf(exit?.startedAt)
+function runsUnready(container: PodContainer, facts: Facts): Cause | undefined {
+  const { status, exit } = container
+  const lastRun = lengthOfRun(exit)
   const thisRun = facts.now - timeOf(status.state?.running?.startedAt)
   return !exit || thisRun > Math.min(lastRun, 10 * MINUTE) + MINUTE
-    ? notReady(subject, facts)
+    ? notReady(container, facts)
     : undefined
 }
 

@@ -71,7 +71,8 @@ export function refusalCause(owner: KubeObject, facts: Facts): Cause | undefined
 }
 
 function webhooksCalled(name: string, facts: Facts): Ref[] {
-  return WEBHOOKS.flatMap((kind) => facts.all(kind))
+  return facts
+    .allOf(WEBHOOKS)
     .filter(({ webhooks }) => webhooks?.some((webhook) => webhook.name === name))
     .map(refOf)
 }

@@ -10,13 +10,13 @@ import { conditionWith } from '../health/conditions.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
 import { CLAIMS, NODES, type Pod, VOLUMES } from '../kinds.ts'
 import { hasLabels, type Labels, pairsOf, selectorText, selects } from '../labels.ts'
-import { containersOf } from '../pod-specs.ts'
+import { claimsOf, containersOf } from '../pod-specs.ts'
 
 const NODE_STATE =
   /were unschedulable|node\.kubernetes\.io\/(?:not-ready|unreachable|unschedulable|\w+-pressure)/
 const INSUFFICIENT = /(?<=Insufficient )[\w./-]*\w/g
 /** Obstacles that come from a pod's own siblings and volumes. */
-const OF_ITS_OWN = /anti-affinity|pod affinity|topology spread|volume/i
+const OWN_OBSTACLE = /anti-affinity|pod affinity|topology spread|volume/i
 
 export function unscheduled(pod: Pod, facts: Facts): Cause | undefined {
   const { spec } = pod
@@ -31,14 +31,16 @@ export function unscheduled(pod: Pod, facts: Facts): Cause | undefined {
   const message = schedulerWords(condition.message ?? '')
   const claim = claimCause(pod, message)
   if (claim) return { ...claim, evidence: [message] }
-  const closed = NODE_STATE.test(message) ? closedPool(spec, facts) : undefined
+  const closed = NODE_STATE.test(message) ? allNodesUnwell(spec, facts) : undefined
   if (closed) return { ...closed, evidence: [message] }
   const needs = [...needsOf(spec, message, facts), ...tiedVolumes(pod, message, facts)]
   const isDown = needs.length === 0 && NODE_STATE.test(message)
   return {
     text: `no node can take its pod${needs.length > 0 ? `, which ${needs.join(' and ')}` : ''}`,
     evidence: [message],
-    signatures: OF_ITS_OWN.test(message) ? [] : [demandOf(spec, condition.message ?? '', needs)],
+    signatures: OWN_OBSTACLE.test(message)
+      ? []
+      : [signatureOfNeeds(spec, condition.message ?? '', needs)],
     culprits: isDown ? facts.derive(unwellNodes) : [],
   }
 }
@@ -50,8 +52,11 @@ function unwellNodes(facts: Facts): Ref[] {
     .map(refOf)
 }
 
-/** The scheduler looks for pods to evict only where a pod would fit. Then the nodes are full, whatever it requests. */
-function demandOf(spec: PodSpec, message: string, needs: string[]): string {
+/**
+ * The scheduler says "No preemption victims" only of nodes that are large enough for the pod. Those
+ * are full, which is the same fault whatever a pod requests.
+ */
+function signatureOfNeeds(spec: PodSpec, message: string, needs: string[]): string {
   const areFull = message.includes('No preemption victims')
   const own = needs.filter((need) => !areFull || !need.startsWith('requests'))
   const lacking = distinct(message.match(INSUFFICIENT) ?? []).sort()
@@ -62,13 +67,6 @@ function demandOf(spec: PodSpec, message: string, needs: string[]): string {
     lacking,
     own.length + lacking.length > 0 || message,
   ])
-}
-
-export function claimsOf({ metadata, spec }: Pod): Ref[] {
-  return (spec?.volumes ?? []).flatMap(({ persistentVolumeClaim, ephemeral, name: volume }) => {
-    const name = ephemeral ? `${metadata.name}-${volume}` : persistentVolumeClaim?.claimName
-    return name ? [{ kind: CLAIMS.kind, name, namespace: metadata.namespace }] : []
-  })
 }
 
 function claimCause(pod: Pod, message: string): Cause | undefined {
@@ -87,7 +85,7 @@ function claimCause(pod: Pod, message: string): Cause | undefined {
   }
 }
 
-function poolOf(spec: PodSpec, facts: Facts): Served<Node>[] {
+function eligibleNodes(spec: PodSpec, facts: Facts): Served<Node>[] {
   const terms = termsOf(requiredBy(spec))
   const nodes = facts.namespace ? (facts.list(NODES) ?? []) : facts.all(NODES)
   return nodes.filter(
@@ -108,15 +106,15 @@ function taintsAgainst(spec: PodSpec, message: string, facts: Facts): string[] {
         (!effect || effect === taint.effect) &&
         (operator === 'Exists' || value === (taint.value ?? '')),
     )
-  return poolOf(spec, facts)
+  return eligibleNodes(spec, facts)
     .flatMap((node) => node.spec?.taints ?? [])
     .filter((taint) => taint.effect !== 'PreferNoSchedule' && !isTolerated(taint))
     .map(({ key, value = '' }) => `{${key}: ${value}}`)
 }
 
 /** The nodes that a pod selects are there, but each is down, under pressure or cordoned. */
-function closedPool(spec: PodSpec, facts: Facts): Cause | undefined {
-  const pool = poolOf(spec, facts)
+function allNodesUnwell(spec: PodSpec, facts: Facts): Cause | undefined {
+  const pool = eligibleNodes(spec, facts)
   if (pool.length === 0 || !pool.every((node) => isUnwell(healthOf(node, facts.now))))
     return undefined
   const states = pool.map((node) => `${node.metadata.name} (${healthOf(node, facts.now).label})`)

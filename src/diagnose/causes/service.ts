@@ -3,22 +3,38 @@ import { some } from '../../text/words.ts'
 import { best, distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, nameOf, refOf } from '../finding.ts'
-import { PODS, type Service, SERVICES } from '../kinds.ts'
-import { likeness, pairsOf } from '../labels.ts'
+import { PODS, type Service, SERVICES, SLICES } from '../kinds.ts'
+import { pairsOf } from '../labels.ts'
+import { likeness } from '../likeness.ts'
 import { containersOf } from '../pod-specs.ts'
 import { allSources, asSource, type Source } from '../sources.ts'
 
-export const LIVE = 'status.phase!=Succeeded,status.phase!=Failed'
-/** Ports that are declared for a scraper or a probe, also by those who declare no others. */
-const ASIDE = /metric|prom|monitor|telemetry|health|probe|admin|manage|debug|pprof|jmx/
+export const UNFINISHED_PODS = 'status.phase!=Succeeded,status.phase!=Failed'
+/** A pod may declare a port for a scraper or a probe, and still leave out its main one. */
+const SIDE_PORT = /metric|prom|monitor|telemetry|health|probe|admin|manage|debug|pprof|jmx/
 
-/** `null` if the Service doesn't exist. A survey vouches only for what it holds, so absence is checked. */
+/** `null` if the Service doesn't exist. One that the survey lacks may be out of its scope, so it is read. */
 export function serviceAt(
   { name, namespace }: { name: string; namespace?: string | undefined },
   facts: Facts,
 ): Service | null | undefined {
   const surveyed = facts.surveyed({ kind: SERVICES.kind, name, namespace }) as Service | undefined
   return surveyed ?? facts.find(SERVICES, name, namespace)
+}
+
+/** How many endpoints of a Service take traffic. */
+export function readyEndpoints(
+  { metadata }: Service,
+  facts: Facts,
+  isNeeded = false,
+): number | undefined {
+  const labelSelector = `kubernetes.io/service-name=${metadata.name}`
+  const endpoints = facts
+    .list(SLICES, { namespace: metadata.namespace, labelSelector, isNeeded })
+    ?.flatMap((slice) => slice.endpoints ?? [])
+    .filter(({ conditions }) => conditions?.ready !== false)
+  // With two address families, each pod is in two slices.
+  return endpoints && new Set(endpoints.map((it) => it.targetRef?.uid ?? it.addresses[0])).size
 }
 
 export function selectsNothing({ metadata: { namespace }, spec }: Service, facts: Facts): Cause {
@@ -39,7 +55,9 @@ export function selectsNothing({ metadata: { namespace }, spec }: Service, facts
     .derive(allSources)
     .filter(({ object }) => object.metadata.namespace === namespace)
   const isClose = workloads.some((source) => score(source) > 0.6 * selector.length)
-  const pods = isClose ? [] : facts.list(PODS, { namespace, fieldSelector: LIVE, form: 'metadata' })
+  const pods = isClose
+    ? []
+    : facts.list(PODS, { namespace, fieldSelector: UNFINISHED_PODS, form: 'metadata' })
   const nearest = best([...workloads, ...(pods ?? []).map(asSource)], score)
 
   const text = `its selector ${pairsOf(spec?.selector).join(',')} matches no pod`
@@ -66,7 +84,7 @@ export function unknownPortName(service: Service, sources: Source[]): Cause | un
   }
 }
 
-/** A number needn't be declared, so this counts only pods that declare others, and none of the Service's. */
+/** A numeric port needn't be declared, so this counts only pods that declare ports, but none of the Service's. */
 export function undeclaredPort(service: Service, sources: Source[]): Cause | undefined {
   const targets = targetsOf(service)
   if (
@@ -78,7 +96,7 @@ export function undeclaredPort(service: Service, sources: Source[]): Cause | und
   const strangers = sources.filter(
     (source) =>
       source.template.spec?.containers.every((it) =>
-        it.ports?.some(({ name = '' }) => !ASIDE.test(name)),
+        it.ports?.some(({ name = '' }) => !SIDE_PORT.test(name)),
       ) && !portsOf(source).some(({ containerPort }) => targets.includes(containerPort)),
   )
   if (strangers.length === 0) return undefined

@@ -5,12 +5,12 @@ import type { Facts } from '../facts.ts'
 import { type Cause, keyOf, nameOf, type Ref, refOf } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
 import { SECRETS } from '../kinds.ts'
-import { referencesOf } from './links.ts'
+import { referencesOf } from './custom-references.ts'
 
 /** Custom kinds that make a Secret, as ExternalSecret, SealedSecret and Certificate do. */
 const SUPPLIER = /^(?:\w+Secret|Certificate)\./
 const SUPPLIED = ['spec.secretName', 'spec.target.name', 'spec.destination.name', 'metadata.name']
-/** One that can't be issued says for ever that it is being issued, so the survey leaves it out. */
+/** One that can't be issued reports progress for ever. It isn't unwell, so it isn't in the survey. */
 const CERTIFICATES = builtIn('cert-manager.io/v1', 'Certificate', 'certificates')
 
 /** Follows a missing Secret to what should have made it, and on to what that waits for. */

@@ -3,31 +3,31 @@ import { age } from '../../text/words.ts'
 import { best } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import type { Cause } from '../finding.ts'
-import { healthOf } from '../health/index.ts'
+import { healthOf, podCount, readyCount } from '../health/index.ts'
 import type { Pod, Workload } from '../kinds.ts'
 import {
   describeChange,
   differsBeyondRestart,
   isOfRevision,
   type Revision,
+  revisionHashOf,
   revisionsOf,
 } from '../revisions.ts'
 import { createdAt, HOUR } from '../time.ts'
-import { withDependency } from './dependency.ts'
 import { podCause } from './pod.ts'
 
 /** An older change is no lead, unless the pods before it still run. */
 const RECENT = 24 * HOUR
 
+export function isLive({ metadata, status }: Pod): boolean {
+  return status?.phase !== 'Failed' && !metadata.deletionTimestamp
+}
+
 /** The pod that tells the most: a live one, of the newest revision, that fails outright. */
 export function examplePod(pods: readonly Pod[], now: number): Pod | undefined {
-  const isLive = (pod: Pod): boolean =>
-    pod.status?.phase !== 'Failed' && !pod.metadata.deletionTimestamp
   const live = pods.some(isLive) ? pods.filter(isLive) : pods
   const newest = best(live, createdAt)
-  const revision = ({ metadata: { labels } }: Pod): string | undefined =>
-    labels?.['pod-template-hash'] ?? labels?.['controller-revision-hash']
-  const current = live.filter((pod) => newest && revision(pod) === revision(newest))
+  const current = live.filter((pod) => newest && revisionHashOf(pod) === revisionHashOf(newest))
   return best(
     current,
     (pod) => createdAt(pod) + (healthOf(pod, now).level === 'critical' ? now : 0),
@@ -48,11 +48,11 @@ export function workloadCause(
   )
   const pod = examplePod(currentPods.length > 0 ? currentPods : pods, facts.now)
   if (!pod) return undefined
-  const cause = withDependency(podCause(pod, facts), pod, facts)
+  const cause = podCause(pod, facts)
 
   if (isLeftBehind(workload, pod)) {
     const text = `Pod ${pod.metadata.name} is still on an old revision, and won't be replaced until it is deleted: ${cause.text}`
-    // It needs a cure of its own, whoever fails alike.
+    // This pod has to be deleted, so it must not be merged with others that fail alike.
     return { ...cause, text, signatures: [] }
   }
   if (!current || !previous || cause.culprits?.[0]?.kind === 'Node') return cause
@@ -95,9 +95,8 @@ export function isLeftBehind(workload: Workload, pod: Pod): boolean {
   )
 }
 
-function hasOldPods({ status }: Workload): boolean {
-  const counts = (status ?? {}) as Record<string, number | undefined>
+function hasOldPods(workload: Workload): boolean {
+  const counts = (workload.status ?? {}) as Record<string, number | undefined>
   const updated = counts['updatedReplicas'] ?? counts['updatedNumberScheduled'] ?? 0
-  const all = counts['replicas'] ?? counts['currentNumberScheduled'] ?? 0
-  return all > updated && (counts['readyReplicas'] ?? counts['numberReady'] ?? 0) > 0
+  return podCount(workload) > updated && readyCount(workload).ready > 0
 }

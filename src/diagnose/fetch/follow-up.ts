@@ -3,6 +3,7 @@ import { objectPath } from '../../kubectl/paths.ts'
 import { readJson, readStream } from '../../kubectl/read.ts'
 import type { Facts, Want, Writes } from '../facts.ts'
 import { PODS } from '../kinds.ts'
+import type { Hide } from '../problem.ts'
 import { SECOND, timeOf } from '../time.ts'
 import type { Reader } from './reader.ts'
 
@@ -14,18 +15,18 @@ const LOG_PATIENCE = 3 * SECOND
 export async function conclude<T>(
   reader: Reader,
   facts: Facts,
-  reason: (facts: Facts) => T,
-  hide: (text: string) => string,
+  rule: (facts: Facts) => T,
+  hide: Hide,
 ): Promise<T> {
   for (;;) {
-    const conclusion = reason(facts)
+    const conclusion = rule(facts)
     const wanted = [...facts.wanted]
     if (wanted.length === 0) return conclusion
     facts.wanted.clear()
     await Promise.all(
       wanted.map(async ([key, want]) => {
         const gap = want.type === 'list' && want.query.isNeeded ? want.kind : undefined
-        const learned = await fetch(reader, want, hide).catch((error: unknown) =>
+        const learned = await readWanted(reader, want, hide).catch((error: unknown) =>
           reader.noteGap(gap, error),
         )
         facts.learned.set(key, learned)
@@ -34,7 +35,7 @@ export async function conclude<T>(
   }
 }
 
-async function fetch(reader: Reader, want: Want, hide: (text: string) => string): Promise<unknown> {
+async function readWanted(reader: Reader, want: Want, hide: Hide): Promise<unknown> {
   switch (want.type) {
     case 'object':
       return (await reader.get(want.kind, want.name, want.namespace)) ?? null

@@ -1,5 +1,5 @@
 import { EVENTS, type KubeEvent, lastSeen } from '../events.ts'
-import { isSuspect } from '../findings/pods.ts'
+import { isSuspect } from '../findings/pod-trouble.ts'
 import * as kinds from '../kinds.ts'
 import { createdAt, HOUR } from '../time.ts'
 import type { Listing } from './sift.ts'

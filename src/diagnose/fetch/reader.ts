@@ -15,7 +15,9 @@ import { READS_AT_ONCE } from '../../kubectl/read.ts'
 import { messageOf } from '../../text/failure.ts'
 import { SECOND } from '../time.ts'
 
-const PATIENCE = 5 * SECOND
+export const FORBIDDEN = 'forbidden: this account may not list them'
+
+const TIME_FOR_A_READ = 5 * SECOND
 const LATE = new ClusterFailure('Late', 'no answer in time')
 const PAGE_SIZE = { objects: 500, metadata: 2000, table: 20_000, 'table with metadata': 2000 }
 
@@ -47,7 +49,10 @@ export class Reader {
     return new Reader(this.cluster, time, this.#signal, this.gaps)
   }
 
-  read<T>(read: (signal: AbortSignal) => Promise<T>, patience: number = PATIENCE): Promise<T> {
+  read<T>(
+    read: (signal: AbortSignal) => Promise<T>,
+    patience: number = TIME_FOR_A_READ,
+  ): Promise<T> {
     return this.#limit(async () => {
       this.#signal?.throwIfAborted()
       const time = Math.min(patience, this.#deadline - Date.now())
@@ -103,5 +108,3 @@ export class Reader {
     this.gaps.set(typeof what === 'string' ? what : kindName(what), why)
   }
 }
-
-export const FORBIDDEN = 'forbidden: this account may not list them'

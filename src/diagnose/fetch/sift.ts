@@ -83,7 +83,7 @@ async function scan(
   return { rows, suspects: new Map([...names].map((name) => [name, listed.get(name) ?? 1])) }
 }
 
-/** False if that takes too many reads. A search of all namespaces by name would scan every object. */
+/** Reads each suspect in its namespace, since a search of all by name scans every object. False if that takes too many reads. */
 async function fetchSuspects(
   reader: Reader,
   listing: Listing,

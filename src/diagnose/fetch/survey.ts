@@ -5,7 +5,7 @@ import { getObject } from '../../kubectl/objects.ts'
 import { Failure } from '../../text/failure.ts'
 import { distinct, groupBy } from '../collections.ts'
 import { Facts, type Survey } from '../facts.ts'
-import { isSuspect } from '../findings/pods.ts'
+import { isSuspect } from '../findings/pod-trouble.ts'
 import { withUnseenPods } from '../findings/workloads.ts'
 import { healthOf } from '../health/index.ts'
 import { NAMESPACES, type Pod, PODS } from '../kinds.ts'
@@ -70,7 +70,7 @@ export async function surveyOf(reader: Reader, namespace: string | undefined): P
   return survey
 }
 
-/** A pod or a revision is named after its owner. Of several such, the unwell ones are the likely. */
+/** Guesses the namespace of a pod or revision from its owner's name, preferring unwell owners. */
 function homesByOwner(survey: Survey): (name: string) => string[] {
   const owners = OWNER_LISTINGS.flatMap(({ kind }) => survey.get(kind.kind) ?? [])
   const byName = groupBy(owners, ({ metadata }) => metadata.name)

@@ -1,6 +1,6 @@
 import { groupOf, isBuiltIn, type KubeObject } from '../../kubectl/object.ts'
-import { awaitedBy, referencesOf } from '../causes/links.ts'
-import { symptom } from '../causes/pod.ts'
+import { awaitedBy, referencesOf } from '../causes/custom-references.ts'
+import { symptom } from '../causes/symptom.ts'
 import type { Facts } from '../facts.ts'
 import { type Finding, type Ref, refOf } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'

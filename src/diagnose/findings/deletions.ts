@@ -1,7 +1,7 @@
 import type { Namespace } from 'kubernetes-types/core/v1.d.ts'
 import type { KubeObject } from '../../kubectl/object.ts'
 import { blockersOf, deletionCause } from '../causes/deletion.ts'
-import { symptom } from '../causes/pod.ts'
+import { symptom } from '../causes/symptom.ts'
 import type { Facts } from '../facts.ts'
 import { type Finding, refOf } from '../finding.ts'
 import { NAMESPACES } from '../kinds.ts'

@@ -1,6 +1,5 @@
 import { some } from '../../text/words.ts'
-import { readyEndpoints } from '../causes/dependency.ts'
-import { serviceAt } from '../causes/service.ts'
+import { readyEndpoints, serviceAt } from '../causes/service.ts'
 import { distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, type Finding, found } from '../finding.ts'
@@ -10,7 +9,7 @@ import { API_SERVICES, DEFINITIONS, SERVICES, WEBHOOKS } from '../kinds.ts'
 type Backend = { name: string; namespace: string }
 
 export function webhookFindings(facts: Facts): Finding[] {
-  return WEBHOOKS.flatMap((kind) => facts.all(kind)).flatMap((configuration) => {
+  return facts.allOf(WEBHOOKS).flatMap((configuration) => {
     for (const { name, failurePolicy, clientConfig, rules = [] } of configuration.webhooks ?? []) {
       const backend = clientConfig.service
       const cause =

@@ -3,7 +3,8 @@ import type { Facts } from '../facts.ts'
 import { type Finding, found } from '../finding.ts'
 import { readyCount } from '../health/index.ts'
 import { DAEMON_SETS, DEPLOYMENTS, NODES } from '../kinds.ts'
-import { likeness, pairsOf } from '../labels.ts'
+import { pairsOf } from '../labels.ts'
+import { likeness } from '../likeness.ts'
 
 /** Workloads that report no fault, though what their spec asks for isn't running. */
 export function heldBackFindings(facts: Facts): Finding[] {

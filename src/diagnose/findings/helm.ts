@@ -40,7 +40,7 @@ export function helmFindings(facts: Facts): Finding[] {
 }
 
 function byRelease(facts: Facts): Map<string, KubeObject[]> {
-  const objects = [...WORKLOADS, JOBS].flatMap((kind) => facts.all<KubeObject>(kind))
+  const objects = facts.allOf<KubeObject>([...WORKLOADS, JOBS])
   return groupBy(objects, ({ metadata: { namespace, annotations = {}, labels = {} } }) => {
     // Helm puts none of its own marks on a hook, so the chart's labels have to tell.
     const hooked =

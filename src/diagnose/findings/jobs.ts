@@ -2,10 +2,10 @@ import type { CronJob } from 'kubernetes-types/batch/v1.d.ts'
 import type { Served } from '../../kubectl/object.ts'
 import { fieldIs } from '../../kubectl/paths.ts'
 import { age } from '../../text/words.ts'
-import { withDependency } from '../causes/dependency.ts'
 import { runtimeWords } from '../causes/images.ts'
-import { podCause, symptom } from '../causes/pod.ts'
+import { podCause } from '../causes/pod.ts'
 import { lastRefusal, refusalCause } from '../causes/refusal.ts'
+import { symptom } from '../causes/symptom.ts'
 import { examplePod } from '../causes/workload.ts'
 import { best, groupBy } from '../collections.ts'
 import { EVENTS, type KubeEvent, lastSeen } from '../events.ts'
@@ -15,8 +15,8 @@ import { conditionWith } from '../health/conditions.ts'
 import { type Health, healthOf, isUnwell } from '../health/index.ts'
 import { CRON_JOBS, type Job, JOBS, type Pod } from '../kinds.ts'
 import { createdAt, HOUR, timeOf } from '../time.ts'
-import { troubleOf } from './pods.ts'
-import { podRefs, suspectsOf } from './workloads.ts'
+import { podRefs, suspectsOf } from './owners.ts'
+import { troubleOf } from './pod-trouble.ts'
 
 export function jobFindings(facts: Facts): Finding[] {
   const runs = groupBy(facts.all(JOBS), (job) => {
@@ -105,7 +105,7 @@ export function jobFinding(job: Job, suspects: Pod[], facts: Facts): Finding | u
   })
   const ofPod = (known: Facts): Cause | undefined => {
     const pod = examplePod(pods, known.now)
-    return pod && withDependency(podCause(pod, known), pod, known)
+    return pod && podCause(pod, known)
   }
 
   if (level === 'critical') {

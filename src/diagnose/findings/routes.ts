@@ -8,7 +8,7 @@ import type { Facts } from '../facts.ts'
 import { type Cause, consequence, type Finding, type Ref, refOf } from '../finding.ts'
 import { healthOf, isUnwell } from '../health/index.ts'
 import { INGRESS_CLASSES, INGRESSES, SECRETS, SERVICES } from '../kinds.ts'
-import { likeness, nearestFirst } from '../labels.ts'
+import { likeness, nearestFirst } from '../likeness.ts'
 import { customFinding } from './custom.ts'
 
 const GATEWAY_API = 'gateway.networking.k8s.io'

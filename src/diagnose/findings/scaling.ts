@@ -1,7 +1,7 @@
 import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2.d.ts'
 import type { Served } from '../../kubectl/object.ts'
 import { some } from '../../text/words.ts'
-import { symptom } from '../causes/pod.ts'
+import { symptom } from '../causes/symptom.ts'
 import { groupBy } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import {

@@ -1,13 +1,13 @@
 import type { KubeObject } from '../../kubectl/object.ts'
 import { without } from '../../text/json.ts'
-import { symptom } from '../causes/pod.ts'
 import {
   danglingAlias,
-  LIVE,
   selectsNothing,
   undeclaredPort,
+  UNFINISHED_PODS,
   unknownPortName,
 } from '../causes/service.ts'
+import { symptom } from '../causes/symptom.ts'
 import { groupBy } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { consequence, controllerOf, type Finding, found, type Ref, refOf } from '../finding.ts'
@@ -18,7 +18,7 @@ import { asSource, type Source, workloadsWith } from '../sources.ts'
 
 const NO_ENDPOINTS: Health = { label: 'No endpoints', level: 'critical' }
 const SPARE_ROLE = /role=(?:replica|standby|secondary|follower|slave)$/i
-/** With more strays than this, one list of the namespace is cheaper than a search for each. */
+/** With more Services that match no workload, one list of the namespace's pods is cheaper than one for each. */
 const MOST_SEARCHES = 5
 
 export function serviceFindings(facts: Facts): Finding[] {
@@ -52,10 +52,9 @@ function backendFinding(service: Service, facts: Facts): Finding | undefined {
       explain: (known) => selectsNothing(service, known),
     }
   }
-  if (!sources.some(({ object }) => serves(object, facts.now)))
-    return consequence(service, sources.map(ownerOf))
-
   const serving = sources.filter(({ object }) => serves(object, facts.now))
+  if (serving.length === 0) return consequence(service, sources.map(ownerOf))
+
   const unknownName = unknownPortName(service, sources)
   const cause = unknownName ?? undeclaredPort(service, serving)
   // Injected sidecars bring ports that no template shows, so the pods have the last word.
@@ -101,18 +100,24 @@ function sourcesOf(service: Service, facts: Facts): Source[] {
   return workloadsWith(selectorOf(service) ?? {}, service.metadata.namespace, facts)
 }
 
-function straysByNamespace(facts: Facts): Map<string, Service[]> {
-  const strays = facts
+function unmatchedByNamespace(facts: Facts): Map<string, Service[]> {
+  const unmatched = facts
     .all(SERVICES)
     .filter((it) => selectorOf(it) && sourcesOf(it, facts).length === 0)
-  return groupBy(strays, ({ metadata }) => metadata.namespace)
+  return groupBy(unmatched, ({ metadata }) => metadata.namespace)
 }
 
 function podsOf(service: Service, facts: Facts): Pod[] | undefined {
   const { namespace = '' } = service.metadata
   const selector = selectorOf(service) ?? {}
-  const isOneOfMany = (facts.derive(straysByNamespace).get(namespace)?.length ?? 0) > MOST_SEARCHES
+  const isOneOfMany =
+    (facts.derive(unmatchedByNamespace).get(namespace)?.length ?? 0) > MOST_SEARCHES
   const labelSelector = isOneOfMany ? undefined : pairsOf(selector).join(',')
-  const pods = facts.list(PODS, { namespace, labelSelector, fieldSelector: LIVE, isNeeded: true })
+  const pods = facts.list(PODS, {
+    namespace,
+    labelSelector,
+    fieldSelector: UNFINISHED_PODS,
+    isNeeded: true,
+  })
   return pods?.filter(({ metadata }) => hasLabels(metadata.labels, selector))
 }

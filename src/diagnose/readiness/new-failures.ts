@@ -1,9 +1,9 @@
-import { subjectsOf, type Subject } from '../causes/containers.ts'
-import { missingConfig } from '../causes/references.ts'
+import { missingConfig } from '../causes/missing-config.ts'
 import { lastSeen } from '../events.ts'
 import type { Facts } from '../facts.ts'
-import { troubleOf } from '../findings/pods.ts'
+import { troubleOf } from '../findings/pod-trouble.ts'
 import { CONFIGURATION, type Pod } from '../kinds.ts'
+import { lengthOfRun, type PodContainer, podContainers } from '../pod-containers.ts'
 import { referencesIn } from '../pod-specs.ts'
 import { createdAt, MINUTE, SECOND, timeOf } from '../time.ts'
 
@@ -15,7 +15,7 @@ export interface Wait {
 }
 
 /** A container with no probe is ready at once, even one that is about to crash. */
-const PROOF = 3 * SECOND
+const LEAST_UPTIME = 3 * SECOND
 /** A program may fail its readiness probe for this long while it warms up. */
 const WARM_UP = 15 * SECOND
 
@@ -29,7 +29,7 @@ export function madeSince({ beganAt, changedAt }: Wait): number {
   return changedAt === undefined ? beganAt - MINUTE : changedAt - 2 * SECOND
 }
 
-/** Whether a pod fails in a try that began after the change, and after its configuration's last. */
+/** Whether a pod fails in a try that began after the change, and after the last write to its configuration. */
 export function failsAnew(pod: Pod, wait: Wait, facts: Facts): boolean {
   if (pod.metadata.deletionTimestamp || !troubleOf(pod, facts)) return false
   const stillHolds = missingConfig(pod, facts)?.stillHolds
@@ -47,7 +47,7 @@ function lastFailedTry(pod: Pod, facts: Facts): number {
     .warnings(pod)
     .filter(({ reason, message }) => !/Back-?off|Unhealthy/i.test(`${reason} ${message}`))
   const reported = Math.max(createdAt(pod), ...events.map(lastSeen))
-  const tryOf = ({ status, spec, exit }: Subject): number => {
+  const tryOf = ({ status, spec, exit }: PodContainer): number => {
     const began = timeOf(status.state?.running?.startedAt)
     const patience = WARM_UP + (spec.readinessProbe?.initialDelaySeconds ?? 0) * SECOND
     if (began) return !status.ready && facts.now - began > patience ? began : 0
@@ -57,18 +57,18 @@ function lastFailedTry(pod: Pod, facts: Facts): number {
     return isFinal ? timeOf(exit.startedAt) || timeOf(exit.finishedAt) : 0
   }
   // Those behind a failing init container haven't been tried at all.
-  const containers = subjectsOf(pod).filter(
+  const containers = podContainers(pod).filter(
     ({ status }) => status.state?.waiting?.reason !== 'PodInitializing',
   )
   return containers.length > 0 ? Math.max(...containers.map(tryOf)) : reported
 }
 
-/** The last write to a ConfigMap or Secret that could have mended this pod. One with no record may be the fix. */
+/** The last write to a ConfigMap or Secret that could have mended this pod. One with no recorded time counts as written by the fix. */
 function configuredAt(pod: Pod, wait: Wait, facts: Facts): number {
   const { spec, metadata } = pod
   const { imagePullSecrets, volumes = [], ...rest } = spec ?? {}
   const own = volumes.filter(({ name }) => !name.startsWith('kube-api-access'))
-  const hasRun = subjectsOf(pod).some(({ status, exit }) => exit ?? status.state?.running)
+  const hasRun = podContainers(pod).some(({ status, exit }) => exit ?? status.state?.running)
   const writes = referencesIn(hasRun ? { ...rest, volumes: own } : { imagePullSecrets }).map(
     ({ kind, name }) =>
       facts.writes(CONFIGURATION[kind], name, metadata.namespace)?.rest || fixedAt(wait),
@@ -78,9 +78,9 @@ function configuredAt(pod: Pod, wait: Wait, facts: Facts): number {
 
 /** Ready, and for long enough that it isn't just between two crashes. */
 export function hasProvedItself(pod: Pod, now: number): boolean {
-  return subjectsOf(pod).every(({ status, exit }) => {
-    const lastRun = timeOf(exit?.finishedAt) - timeOf(exit?.startedAt)
-    const needed = PROOF + (lastRun < MINUTE ? lastRun : 0)
+  return podContainers(pod).every(({ status, exit }) => {
+    const lastRun = lengthOfRun(exit)
+    const needed = LEAST_UPTIME + (lastRun < MINUTE ? lastRun : 0)
     return status.ready && now - timeOf(status.state?.running?.startedAt) >= needed
   })
 }

@@ -1,23 +1,24 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Kind, kindName, type KubeObject } from '../../kubectl/object.ts'
 import { count } from '../../text/words.ts'
-import { readyEndpoints, withDependency } from '../causes/dependency.ts'
 import { podCause } from '../causes/pod.ts'
 import { lastRefusal } from '../causes/refusal.ts'
-import { isLeftBehind } from '../causes/workload.ts'
+import { readyEndpoints } from '../causes/service.ts'
+import { isLeftBehind, isLive } from '../causes/workload.ts'
 import { lastSeen } from '../events.ts'
 import type { Facts } from '../facts.ts'
 import { type Finding, keyOf, refOf } from '../finding.ts'
 import { findingsOf } from '../findings/index.ts'
 import { jobFinding } from '../findings/jobs.ts'
-import { isSuspect, troubleOf } from '../findings/pods.ts'
+import { podRefs } from '../findings/owners.ts'
+import { isSuspect, troubleOf } from '../findings/pod-trouble.ts'
 import { serviceFinding } from '../findings/services.ts'
-import { lacksPods, podRefs, workloadFinding } from '../findings/workloads.ts'
+import { lacksPods, workloadFinding } from '../findings/workloads.ts'
 import { conditionWith } from '../health/conditions.ts'
 import { hasStatus, type Health, healthOf, readyCount } from '../health/index.ts'
 import { type Job, type Pod, PODS, type Service, type Workload, WORKLOADS } from '../kinds.ts'
 import { isOfRevision, revisionsOf } from '../revisions.ts'
-import { SECOND } from '../time.ts'
+import { PATIENCE, SECOND } from '../time.ts'
 import { failsAnew, fixedAt, hasProvedItself, madeSince, type Wait } from './new-failures.ts'
 
 export interface Verdict {
@@ -57,9 +58,7 @@ function workloadVerdict(workload: Workload, wait: Wait, facts: Facts): Verdict 
   const health = healthOf(workload, facts.now)
   if ((workload.status?.observedGeneration ?? 0) < (workload.metadata.generation ?? 0))
     return { state: 'waiting', health }
-  const pods = facts
-    .all(PODS)
-    .filter((pod) => pod.status?.phase !== 'Failed' && !pod.metadata.deletionTimestamp)
+  const pods = facts.all(PODS).filter(isLive)
   if (health.level === 'neutral')
     return {
       state: readyCount(workload).desired === 0 && pods.length > 0 ? 'waiting' : 'idle',
@@ -106,10 +105,8 @@ function serviceVerdict(service: Service, wait: Wait, facts: Facts): Verdict {
   if (service.spec?.type === 'ExternalName')
     return { state: 'idle', health: { label: 'ExternalName', level: 'neutral' } }
   const finding = serviceFinding(service, facts)
-  if (finding && !finding.isConsequence && finding.health.label !== 'Pending') {
-    const isCertain = finding.health.level === 'critical'
-    if (isCertain) return { state: 'failed', health: finding.health, finding }
-  }
+  if (finding?.health.level === 'critical')
+    return { state: 'failed', health: finding.health, finding }
 
   // Endpoints lag behind a new selector, so one of the pods that it selects now has to be ready too.
   const pods = facts.all(PODS).filter(({ metadata }) => !metadata.deletionTimestamp)
@@ -199,7 +196,7 @@ function reportedVerdict({ kind, object, first, wait }: Look, facts: Facts): Ver
     return { state: 'waiting', health: starting('its status is from before the change') }
   if (health.level === 'neutral') return { state: 'idle', health }
   const doubt =
-    isCurrent || facts.now - rest > 60 * REACTION
+    isCurrent || facts.now - rest > PATIENCE
       ? undefined
       : "its status hasn't changed since its spec did"
   return { state: 'ready', health: { ...health, reason: doubt ?? health.reason } }
@@ -210,7 +207,7 @@ function podFinding(object: KubeObject, pod: Pod, health: Health): Finding {
     ref: refOf(object),
     object,
     health,
-    explain: (facts) => withDependency(podCause(pod, facts), pod, facts),
+    explain: (facts) => podCause(pod, facts),
   }
 }
 

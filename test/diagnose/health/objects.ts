@@ -1,6 +1,6 @@
 import { describeHealth, healthOf } from '../../../src/diagnose/health/index.ts'
 
-export const NOW = Date.parse('2026-03-01T12:00:00Z')
+const NOW = Date.parse('2026-03-01T12:00:00Z')
 
 export function ago(seconds: number): string {
   return new Date(NOW - seconds * 1000).toISOString()

@@ -3,7 +3,6 @@ import { elapsed, isOverdue, MINUTE } from '../../time.ts'
 import { conditionOf, conditionWith, explain } from '../conditions.ts'
 import { type Health, health } from '../health.ts'
 
-const STARTING = new Set(['ContainerCreating', 'PodInitializing'])
 /** The kubelet forgets its back-off once a container has run for this long. */
 const STABLE_RUN = 10 * MINUTE
 
@@ -18,6 +17,11 @@ export function podHealth(pod: Pod, now: number): Health {
   if (phase === 'Unknown')
     return health('warning', 'Unknown', message ?? 'its node does not report')
   return phase === 'Running' ? runningHealth(pod) : pendingHealth(pod, now)
+}
+
+/** Whether a container waits only for its pod to be set up. */
+export function isStartingUp(waitingReason: string | undefined): boolean {
+  return waitingReason === 'ContainerCreating' || waitingReason === 'PodInitializing'
 }
 
 function firstFailure({ status }: Pod, now: number): Health | undefined {
@@ -47,7 +51,7 @@ function failureOf(container: ContainerStatus, now: number): Health | undefined 
     const backOff = waiting.message?.replace(/=\S+ pod=.*/, '') ?? 'restarting'
     return failing(waiting.reason, last ? `${backOff} (${describeExit(last)})` : backOff)
   }
-  if (waiting?.reason && !STARTING.has(waiting.reason))
+  if (waiting?.reason && !isStartingUp(waiting.reason))
     return failing(waiting.reason, waiting.message)
   if (terminated && terminated.exitCode !== 0)
     return failing(terminated.reason ?? 'Error', describeExit(terminated), terminated.message)

@@ -23,6 +23,13 @@ export function readyCount(workload: Workload): { desired: number; ready: number
   return { desired: spec?.replicas ?? 1, ready: status?.readyReplicas ?? 0 }
 }
 
+/** How many pods it has, ready or not. */
+export function podCount(workload: Workload): number {
+  return workload.kind === 'DaemonSet'
+    ? (workload.status?.currentNumberScheduled ?? 0)
+    : ((workload as ReplicaSet).status?.replicas ?? 0)
+}
+
 function judge(workload: Workload, { desired, ready, progress, obstacle }: Rollout): Health {
   const observed = workload.status?.observedGeneration ?? 0
   if (observed < (workload.metadata?.generation ?? 0)) return BEHIND

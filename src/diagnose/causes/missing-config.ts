@@ -2,8 +2,8 @@ import { some } from '../../text/words.ts'
 import type { Facts } from '../facts.ts'
 import type { Cause } from '../finding.ts'
 import { CONFIG_MAPS, type Pod, SECRETS } from '../kinds.ts'
-import { nearestFirst } from '../labels.ts'
-import { subjectsOf } from './containers.ts'
+import { nearestFirst } from '../likeness.ts'
+import { hasStarted, podContainers } from '../pod-containers.ts'
 import { withSupplier } from './suppliers.ts'
 
 const MISSING_KEY = /couldn't find key (\S+) in (ConfigMap|Secret) [^/\s]+\/([\w.-]+)/
@@ -12,7 +12,7 @@ const MISSING_ITEM = /for volume "([^"]+)".*references non-existent (?:config|se
 
 /** A ConfigMap or Secret, or a key of one, that a pod can't start without. */
 export function missingConfig(pod: Pod, facts: Facts): Cause | undefined {
-  for (const { title, status } of subjectsOf(pod)) {
+  for (const { title, status } of podContainers(pod)) {
     const message = status.state?.waiting?.message ?? ''
     const [, key, kind, name] = MISSING_KEY.exec(message) ?? []
     const cause =
@@ -21,6 +21,7 @@ export function missingConfig(pod: Pod, facts: Facts): Cause | undefined {
         : absentObject(title, message, pod, facts)
     if (cause) return { ...cause, evidence: [message] }
   }
+  // Volumes are mounted before anything is pulled or run, so after that their warnings are old.
   if (pod.status?.phase !== 'Pending' || hasStarted(pod)) return undefined
 
   for (const { reason, message = '' } of facts.warnings(pod)) {
@@ -29,14 +30,6 @@ export function missingConfig(pod: Pod, facts: Facts): Cause | undefined {
     if (cause) return { ...cause, evidence: [message] }
   }
   return undefined
-}
-
-/** Volumes are mounted before anything is pulled or run, so by then their warnings are history. */
-export function hasStarted(pod: Pod): boolean {
-  const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {}
-  return [...initContainerStatuses, ...containerStatuses].some(
-    ({ state }) => !/^(?:ContainerCreating|PodInitializing)$/.test(state?.waiting?.reason ?? ''),
-  )
 }
 
 function absentObject(who: string, message: string, pod: Pod, facts: Facts): Cause | undefined {

@@ -1,16 +1,16 @@
-import { subjectsOf, warningAbout, type Subject } from '../causes/containers.ts'
+import { warningAbout } from '../causes/containers.ts'
 import { nodeOf } from '../causes/pod.ts'
-import { hasStarted } from '../causes/references.ts'
-import { claimsOf } from '../causes/scheduling.ts'
 import { timesSeen } from '../events.ts'
 import type { Facts } from '../facts.ts'
 import { conditionOf, conditionWith } from '../health/conditions.ts'
 import { type Health, healthOf } from '../health/index.ts'
 import type { Pod } from '../kinds.ts'
+import { hasStarted, lengthOfRun, type PodContainer, podContainers } from '../pod-containers.ts'
+import { claimsOf } from '../pod-specs.ts'
 import { A_MOMENT, createdAt, HOUR, MINUTE, PATIENCE, SECOND, timeOf } from '../time.ts'
 import { isBeingProvisioned } from './storage.ts'
 
-const PASSING = /failed to sync \w+ cache|not registered/
+const TRANSIENT = /failed to sync \w+ cache|not registered/
 
 /** Whether a pod is worth a closer look. */
 export function isSuspect(pod: Pod, now: number): boolean {
@@ -40,10 +40,10 @@ function keepsRestarting(pod: Pod, now: number): boolean {
     !pod.status.containerStatuses?.some((it) => it.restartCount > 0)
   )
     return false
-  return subjectsOf(pod).some(({ status, exit }) => {
+  return podContainers(pod).some(({ status, exit }) => {
     if (!exit || exit.reason === 'Unknown') return false
     const ago = now - timeOf(exit.finishedAt)
-    const lastRun = timeOf(exit.finishedAt) - timeOf(exit.startedAt)
+    const lastRun = lengthOfRun(exit)
     if (exit.reason === 'OOMKilled' && ago < 15 * MINUTE) return true
     // One that failed quickly, and has now run for far longer, is over it.
     return (
@@ -77,21 +77,21 @@ function isStuck(pod: Pod, facts: Facts): boolean {
     !hasStarted(pod) &&
     facts
       .warnings(pod)
-      .some(({ reason, message = '' }) => reason !== 'FailedScheduling' && !PASSING.test(message))
+      .some(({ reason, message = '' }) => reason !== 'FailedScheduling' && !TRANSIENT.test(message))
   )
 }
 
 function staysUnready(pod: Pod, facts: Facts): boolean {
-  const unready = subjectsOf(pod).filter(({ status }) => !status.ready)
-  if (unready.length > 0) return unready.some((subject) => isLate(subject, facts))
+  const unready = podContainers(pod).filter(({ status }) => !status.ready)
+  if (unready.length > 0) return unready.some((container) => isLate(container, facts))
   const node = nodeOf(pod, facts)
   const since = timeOf(conditionOf(pod, 'Ready')?.lastTransitionTime)
   return facts.now - since > A_MOMENT || (!!node && healthOf(node, facts.now).level === 'critical')
 }
 
 /** Past the time that its own probes allow it. */
-function isLate(subject: Subject, facts: Facts): boolean {
-  const { spec, status, pod } = subject
+function isLate(container: PodContainer, facts: Facts): boolean {
+  const { spec, status, pod } = container
   if (!status.state?.running) return status.restartCount > 0 || !!status.state?.terminated
   const isStarting = status.started === false && spec.startupProbe !== undefined
   const {
@@ -99,7 +99,7 @@ function isLate(subject: Subject, facts: Facts): boolean {
     periodSeconds = 10,
     failureThreshold = 3,
   } = (isStarting ? spec.startupProbe : spec.readinessProbe) ?? {}
-  const failure = isStarting ? undefined : warningAbout(subject, facts, /^Readiness probe/)
+  const failure = isStarting ? undefined : warningAbout(container, facts, /^Readiness probe/)
   // Nothing listens yet while a program starts, but then the port is one that it declares.
   const port = Number(/:(\d+): connect: connection refused/.exec(failure?.message ?? '')?.[1])
   const mayBeStarting = port > 0 && (spec.ports?.some((it) => it.containerPort === port) ?? true)

@@ -1,4 +1,4 @@
-// What a custom object leans on, by the conventions that specs share.
+// What a custom object depends on, by the conventions that specs share.
 import type { KubeObject } from '../../kubectl/object.ts'
 import { isMap } from '../../text/json.ts'
 import { groupBy } from '../collections.ts'
@@ -59,8 +59,5 @@ export function awaitedBy(deployer: KubeObject, facts: Facts): Ref[] {
 }
 
 function byDeployer(facts: Facts): Map<string, KubeObject[]> {
-  return groupBy(
-    [...WORKLOADS, JOBS].flatMap((kind) => facts.all<KubeObject>(kind)),
-    managedBy,
-  )
+  return groupBy(facts.allOf<KubeObject>([...WORKLOADS, JOBS]), managedBy)
 }
