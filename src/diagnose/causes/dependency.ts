@@ -28,7 +28,7 @@ const ANY_ADDRESS = /localhost|\d\.\d+\.\d|::1|:\/\/|[a-z]:\d{2,5}\b|\bhost\b|Ho
 const AWAITED = /waiting for (job|deployment|statefulset)[ /]["']?([a-z\d-]+)/i
 const HOST = /[a-z\d][a-z\d.-]*/g
 
-/** Follows a failed connection in the evidence: to a Service with no endpoints, a policy in the way, or another host. */
+/** Follows a failed connection in a log to a Service with no endpoints, a policy or another host. */
 export function withDependency(cause: Cause, pod: Pod, facts: Facts): Cause {
   if (!cause.isFromLog) return cause
   const lines = (cause.evidence ?? []).flatMap((line) =>

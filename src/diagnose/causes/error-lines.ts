@@ -60,7 +60,7 @@ export function errorLines(log: readonly string[], orLast = true): string[] {
   return orLast ? lines.slice(-2).map((line) => line.trim()) : []
 }
 
-/** Of the lines that were picked, those that say what is wrong: no sign-offs, and weak signs only if there is no other. */
+/** The picked lines that say what is wrong: no sign-offs, and weak signs only for want of others. */
 export function reasonsAmong(lines: string[]): string[] {
   const signed = (signs: RegExp[]): string[] =>
     lines.filter(

@@ -83,7 +83,10 @@ async function scan(
   return { rows, suspects: new Map([...names].map((name) => [name, listed.get(name) ?? 1])) }
 }
 
-/** Reads each suspect in its namespace, since a search of all by name scans every object. False if that takes too many reads. */
+/**
+ * Reads each suspect in its own namespace, since a search of all namespaces by name would scan
+ * every object. False if that takes too many reads.
+ */
 async function fetchSuspects(
   reader: Reader,
   listing: Listing,

@@ -63,7 +63,10 @@ function lastFailedTry(pod: Pod, facts: Facts): number {
   return containers.length > 0 ? Math.max(...containers.map(tryOf)) : reported
 }
 
-/** The last write to a ConfigMap or Secret that could have mended this pod. One with no recorded time counts as written by the fix. */
+/**
+ * The last write to a ConfigMap or Secret that could have mended this pod. One with no recorded time
+ * counts as written by the fix.
+ */
 function configuredAt(pod: Pod, wait: Wait, facts: Facts): number {
   const { spec, metadata } = pod
   const { imagePullSecrets, volumes = [], ...rest } = spec ?? {}
