@@ -23,8 +23,13 @@ export async function listClusters(
     .map((context) => clusterOf(context, settings))
     .filter((cluster) => isSeen(cluster, viewer))
   if (clusters.length === 0) {
+    const files = kubeconfigFiles()
+    // An assistant's config passes KUBECONFIG on as it is written, with no shell in between.
+    const hint = files.some((file) => /^[~$]/.test(file))
+      ? ' Write its full path: kubectl expands neither ~ nor variables.'
+      : ''
     throw new Failure(
-      `There are no clusters: Lumovi found no context to use in ${kubeconfigFiles().join(', ')}. Set KUBECONFIG for Lumovi, or add a context with your provider's login command or \`kubectl config set-context\`. \`lumovi doctor\` checks it.`,
+      `There are no clusters: Lumovi found no context to use in ${files.join(', ')}.${hint} Set KUBECONFIG for Lumovi, or add a context with your provider's login command or \`kubectl config set-context\`. \`lumovi doctor\` checks it.`,
     )
   }
   return { current: clusters.find(({ name }) => name === current)?.name, clusters }

@@ -41,8 +41,13 @@ export function readKubeconfig(): Promise<Kubeconfig> {
 }
 
 function stampOf(file: string): string {
-  const stats = statSync(file, { throwIfNoEntry: false })
-  return stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : ''
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false })
+    return stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : ''
+  } catch {
+    // kubectl will say what is wrong with the file.
+    return 'unreadable'
+  }
 }
 
 async function view(stamp: string): Promise<Kubeconfig> {

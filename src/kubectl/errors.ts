@@ -22,6 +22,7 @@ export function failedAs(error: unknown, ...reasons: string[]): error is Cluster
 const DOCTOR = 'Run `lumovi doctor` in a terminal.'
 const NO_ANSWER =
   /Unable to connect|connection to the server|dial tcp|connection (?:refused|reset|lost)|getting credentials|\bEOF\b|x509: |tls: |http2: |stream error|deadline exceeded|broken pipe/i
+const BAD_KUBECONFIG = /error loading config file|unable to read (?:client-|certificate-authority)/
 
 export function missingProgram(program: string): ClusterFailure {
   return new ClusterFailure(
@@ -56,6 +57,14 @@ export function refused(context: string, reason: string, message: string): Clust
   )
 }
 
+/** Whether the server has no such kind or version, as opposed to no such object. */
+export function isUnserved(error: unknown): boolean {
+  return (
+    failedAs(error, 'NotFound') &&
+    /^(?:404 page not found|the server could not find the requested resource)/.test(error.message)
+  )
+}
+
 /** Reads a failed kubectl command's output. */
 export function kubectlFailure(context: string, stdout: string, stderr: string): ClusterFailure {
   if (stdout.startsWith('Please enter Username')) {
@@ -76,6 +85,7 @@ export function kubectlFailure(context: string, stdout: string, stderr: string):
   if (/You must be logged in|asked for the client to provide credentials/.test(words)) {
     return refused(context, 'Unauthorized', words)
   }
+  if (BAD_KUBECONFIG.test(words)) return new ClusterFailure('Other', `${sentence(words)} ${DOCTOR}`)
   if (NO_ANSWER.test(words)) return unreachable(context, stderr)
   return new ClusterFailure('Other', words || 'kubectl ended without a word.')
 }

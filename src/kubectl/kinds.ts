@@ -1,6 +1,7 @@
 import { Failure } from '../text/failure.ts'
 import { clip } from '../text/words.ts'
 import type { Cluster } from './clusters.ts'
+import { failedAs, isUnserved } from './errors.ts'
 import { afterLogin } from './login.ts'
 import { groupOf, isBuiltIn, type Kind, kindName } from './object.ts'
 import { versionPath } from './paths.ts'
@@ -31,7 +32,8 @@ export function listKinds(
 
 /** A kind, named in any way that kubectl takes: `deploy`, `Deployment`, `deployments.v1.apps`. */
 export async function findKind(cluster: Cluster, text: string): Promise<Kind> {
-  const [first, ...others] = await matching(cluster, (kinds) => named(kinds, text))
+  const exact = await matching(cluster, (kinds) => named(kinds, text))
+  const [first, ...others] = exact.length > 0 ? exact : await looselyNamed(cluster, text)
   if (!first) {
     throw new Failure(
       `${cluster.name} has no kind "${clip(text, 100)}". list_kinds lists the ones it has.`,
@@ -42,6 +44,22 @@ export async function findKind(cluster: Cluster, text: string): Promise<Kind> {
     throw new Failure(`${cluster.name} has several kinds called "${text}". Say which: ${choices}.`)
   }
   return first
+}
+
+/** Reads with a kind, and once more should it have changed its version or gone since it was found. */
+export async function withKind<T>(
+  cluster: Cluster,
+  text: string,
+  read: (kind: Kind) => Promise<T>,
+): Promise<T> {
+  const began = performance.now()
+  try {
+    return await read(await findKind(cluster, text))
+  } catch (error) {
+    if (!isUnserved(error)) throw error
+    await listKinds(cluster, began)
+    return read(await findKind(cluster, text))
+  }
 }
 
 /** The kind of a manifest or a reference, in the version that it names. */
@@ -56,12 +74,16 @@ export async function findKindOf(
   return found && { ...found, apiVersion }
 }
 
-export async function hasSubresource(cluster: Cluster, kind: Kind, name: string): Promise<boolean> {
+export function hasSubresource(cluster: Cluster, kind: Kind, name: string): Promise<boolean> {
+  return serves(cluster, kind, `${kind.plural}/${name}`)
+}
+
+async function serves(cluster: Cluster, kind: Kind, name: string): Promise<boolean> {
   const { resources } = await readJson<{ resources: { name: string }[] }>(
     cluster,
     versionPath(kind),
   )
-  return resources.some((resource) => resource.name === `${kind.plural}/${name}`)
+  return resources.some((resource) => resource.name === name)
 }
 
 /** A miss may be a kind that was installed a moment ago, so it looks once more. */
@@ -85,6 +107,23 @@ function named(kinds: Kind[], text: string): Kind[] {
         kind.shortNames.includes(name)) &&
       inGroup(kind),
   )
+}
+
+/** kubectl also takes the start of a group, and any served version: `hpa.v1.autoscaling`. */
+async function looselyNamed(cluster: Cluster, text: string): Promise<Kind[]> {
+  const [, name, version, group] =
+    /^([^.]+)\.(?:(v\d[a-z\d]*)\.)?(.+)$/.exec(text.trim().toLowerCase()) ?? []
+  if (!name || !group) return []
+  const kinds = named(await listKinds(cluster), name)
+  if (!version) return kinds.filter((kind) => kind.group.startsWith(group))
+
+  const preferred = kinds.find((kind) => kind.group === group)
+  if (!preferred) return []
+  const kind = { ...preferred, apiVersion: `${group}/${version}` }
+  const isServed = await serves(cluster, kind, kind.plural).catch((error: unknown) => {
+    if (!failedAs(error, 'NotFound')) throw error
+  })
+  return isServed ? [kind] : []
 }
 
 async function discover(cluster: Cluster): Promise<Kind[]> {

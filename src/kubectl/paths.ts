@@ -10,14 +10,17 @@ const IMPOSSIBLE_NAME = /^\.{0,2}$|[/%\p{Cc}\p{Cs}]|^.{1025}/su
 
 /** Names one object. Every name from outside passes here before it reaches kubectl or a path. */
 export function targetOf(kind: Kind, name: string, namespace?: string): Target {
-  if (IMPOSSIBLE_NAME.test(name)) {
-    throw new Failure(
-      `No object can be called "${clip(name, 80)}": give its name alone, as a list shows it.`,
-    )
-  }
+  checkName(name)
   if (!kind.namespaced) return { kind, name }
   if (!namespace) throw new Failure(`${plural(kind.kind)} are namespaced: say which namespace.`)
   return { kind, name, namespace: checkedNamespace(namespace) }
+}
+
+export function checkName(name: string): void {
+  if (!IMPOSSIBLE_NAME.test(name)) return
+  throw new Failure(
+    `No object can be called "${clip(name, 80)}": give its name alone, as a list shows it.`,
+  )
 }
 
 function checkedNamespace(namespace: string): string {

@@ -29,6 +29,8 @@ export class Proxy {
   readonly ready: Promise<Kubectl>
   /** When the cluster last answered through it. */
   answeredAt = 0
+  /** Whether a read has ever succeeded through it. */
+  hasWorked = false
   #users = 0
   #isRetired = false
   readonly #idle = setTimeout(() => this.retire(), IDLE_MS).unref()

@@ -1,6 +1,8 @@
 import { get, type IncomingMessage } from 'node:http'
 import { text } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { codeOf, messageOf } from '../text/failure.ts'
+import type { JsonMap } from '../text/json.ts'
 import type { Context } from './contexts.ts'
 import { type ClusterFailure, failedAs, refused, timedOut, unreachable } from './errors.ts'
 import { PATIENCE_SECONDS } from './process.ts'
@@ -13,10 +15,13 @@ export interface ReadOptions {
 }
 
 const PROXY_GONE: unknown[] = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE']
+const BAD_TLS = /x509: |tls: /
+const MOST_BUSY_SECONDS = 8
 const REASONS: Record<number, string> = {
   401: 'Unauthorized',
   403: 'Forbidden',
   404: 'NotFound',
+  429: 'TooManyRequests',
   503: 'ServiceUnavailable',
 }
 
@@ -25,18 +30,52 @@ export async function readByProxy(
   path: string,
   options: ReadOptions,
 ): Promise<IncomingMessage> {
-  for (let isRetry = false; ; isRetry = true) {
+  for (let tries = 1; ; tries++) {
     const proxy = proxyFor(context)
     try {
-      return await request(proxy, path, options)
+      return await whenFree(proxy, path, options)
     } catch (error) {
-      // A 401 makes the proxy log in anew, but only for the next request.
-      const isExpired = failedAs(error, 'Unauthorized')
       const isGone = PROXY_GONE.includes(codeOf(error))
-      if (isGone || (isExpired && isRetry)) proxy.retire()
-      if (isGone && isRetry) throw unreachable(context.name, messageOf(error))
-      if (isRetry || !(isGone || isExpired)) throw error
+      // A 401 makes the proxy run its login plugin anew, but only for the next request.
+      const isExpired = failedAs(error, 'Unauthorized')
+      if (isExpired && tries === 1) continue
+      // A token or certificate in a file of its own is read only when the proxy starts.
+      const isStale = isExpired || (failedAs(error, 'Unreachable') && BAD_TLS.test(error.message))
+      if (!isGone && !isStale) throw error
+      proxy.retire()
+      const mayBeMended = proxy.hasWorked || (isGone && tries === 1)
+      if (!mayBeMended || tries === 3)
+        throw isGone ? unreachable(context.name, messageOf(error)) : error
     }
+  }
+}
+
+/** A busy or starting server says when to ask again. `kubectl get` obeys, and its proxy doesn't. */
+async function whenFree(
+  proxy: Proxy,
+  path: string,
+  options: ReadOptions,
+): Promise<IncomingMessage> {
+  const release = proxy.hold()
+  try {
+    for (let waited = 0; ;) {
+      const { response, newWords } = await request(proxy, path, options)
+      const code = response.statusCode ?? 0
+      // A pod that has no node yet has a log of 204, No Content.
+      if (code >= 200 && code < 300) {
+        proxy.hasWorked = true
+        return response
+      }
+      const body = await text(response)
+      const asked = response.headers['retry-after']
+      const seconds = Math.max(1, Number(asked) || 0)
+      waited += seconds
+      if (!(code === 429 || (code >= 500 && asked)) || waited > MOST_BUSY_SECONDS)
+        throw failure(proxy.context.name, code, body, newWords())
+      await sleep(seconds * 1000, undefined, { signal: options.signal })
+    }
+  } finally {
+    release()
   }
 }
 
@@ -44,12 +83,8 @@ async function request(
   proxy: Proxy,
   path: string,
   { accept, signal }: ReadOptions,
-): Promise<IncomingMessage> {
-  const release = proxy.hold()
-  const kubectl = await proxy.ready.catch((error: unknown) => {
-    release()
-    throw error
-  })
+): Promise<{ response: IncomingMessage; newWords: () => string }> {
+  const kubectl = await proxy.ready
   const { name } = proxy.context
   const began = performance.now()
   const heard = kubectl.words().length
@@ -68,7 +103,7 @@ async function request(
       },
       (incoming) => resolve((body = incoming)),
     )
-    outgoing.once('close', release).on('error', reject)
+    outgoing.once('close', proxy.hold()).on('error', reject)
     outgoing.once('timeout', () => {
       // A hung login blocks every later request. One slow API doesn't.
       if (proxy.answeredAt < began) proxy.retire()
@@ -77,22 +112,27 @@ async function request(
   })
 
   proxy.answeredAt = performance.now()
-  if (response.statusCode === 200) return response
-  throw failure(name, response, await text(response), newWords())
+  return { response, newWords }
 }
 
-function failure(
-  context: string,
-  response: IncomingMessage,
-  body: string,
-  words: string,
-): ClusterFailure {
-  const code = response.statusCode ?? 0
-  if (response.headers['content-type']?.includes('json')) {
-    const status = JSON.parse(body) as { reason?: string; message?: string }
-    return refused(context, status.reason ?? REASONS[code] ?? 'Other', status.message ?? body)
-  }
+function failure(context: string, code: number, body: string, words: string): ClusterFailure {
+  const { reason = REASONS[code], message } = statusIn(body)
+  if (message) return refused(context, reason ?? 'Other', message)
+  const said = body.trim() || `HTTP ${code}`
+  if (reason) return refused(context, reason, said)
   // The proxy's own errors are plain text, and a login plugin's words are on its standard error.
-  const reason = REASONS[code]
-  return reason ? refused(context, reason, body.trim()) : unreachable(context, `${words}\n${body}`)
+  return unreachable(context, code === 500 ? `${words}\n${said}` : `HTTP ${code} ${body}`)
+}
+
+/** What the API server said. A gateway in front of it can answer with anything. */
+function statusIn(body: string): { reason?: string | undefined; message?: string | undefined } {
+  try {
+    const { reason, message } = JSON.parse(body) as JsonMap
+    return {
+      reason: typeof reason === 'string' ? reason : undefined,
+      message: typeof message === 'string' ? message : undefined,
+    }
+  } catch {
+    return {}
+  }
 }

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream'
 import { codeOf } from '../text/failure.ts'
-import { parseJson } from '../text/json.ts'
+import { isMap, parseJson } from '../text/json.ts'
 import type { Cluster } from './clusters.ts'
 import { unreachable } from './errors.ts'
 import { afterLogin } from './login.ts'
@@ -11,6 +11,9 @@ export type { ReadOptions }
 
 /** How many reads of a cluster to have under way. A one-shot read is a process. */
 export const READS_AT_ONCE = { proxy: 32, 'one-shot': 6 }
+
+/** Every answer of an API server has one of these. */
+const OWN_FIELDS = ['kind', 'metadata', 'items', 'resources']
 
 /** Every read passes here. Take `path` from paths.ts, and read the stream to its end or destroy it. */
 export function readStream(
@@ -38,9 +41,11 @@ export async function readJson<T>(
       : error
   })
   try {
-    return parseJson(Buffer.concat(chunks).toString()) as T
+    const answer = parseJson(Buffer.concat(chunks).toString())
+    // A gateway's own JSON would pass for an empty list.
+    if (isMap(answer) && OWN_FIELDS.some((field) => field in answer)) return answer as T
   } catch {
     // The parser's own error would quote the text, which may be part of a Secret.
-    throw unreachable(cluster.name, "its answer was cut short, or isn't Kubernetes'")
   }
+  throw unreachable(cluster.name, "its answer was cut short, or isn't Kubernetes'")
 }

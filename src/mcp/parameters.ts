@@ -112,7 +112,16 @@ function converted(value: unknown, type: unknown): unknown {
     return type === 'string' && typeof value !== 'boolean' ? writeJson(value) : value
   if (type === 'integer' && /^\s*-?\d+\s*$/.test(value)) return Number(value)
   if (type === 'boolean' && /^(?:true|false)$/i.test(value)) return value.toLowerCase() === 'true'
-  return type === 'array'
-    ? (value.match(/[^\s,"]+/g) ?? []).map((item) => item.replace(/^\[|^\]$/g, '')).filter(Boolean)
-    : value
+  return type === 'array' ? listIn(value) : value
+}
+
+/** A list sent as text: JSON, or items between commas. */
+function listIn(value: string): unknown {
+  try {
+    const parsed: unknown = JSON.parse(value)
+    if (Array.isArray(parsed)) return parsed
+  } catch {
+    // It is of the other form.
+  }
+  return value.replace(/^\s*\[(.*)\]\s*$/s, '$1').match(/(?:\[[^\]]*\]|[^\s,"'])+/g) ?? []
 }

@@ -5,8 +5,8 @@ const UNITS = [
 ] as const
 
 /** How long ago, in its largest unit: `45s`, `12m`, `5h`, `3d`. */
-export function age(since: string | number | undefined, now: number = Date.now()): string {
-  if (since === undefined) return 'unknown'
+export function age(since: string | number | null | undefined, now: number = Date.now()): string {
+  if (since === undefined || since === null) return 'unknown'
   const seconds = Math.max(0, Math.floor((now - new Date(since).getTime()) / 1000))
   const [unit, size] = UNITS.find(([, length]) => seconds >= length) ?? ['s', 1]
   return `${Math.floor(seconds / size)}${unit}`

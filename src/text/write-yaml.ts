@@ -33,24 +33,28 @@ function isProse(value: unknown): value is string {
 
 /** Block YAML that kubectl reads back to the same value. */
 export function writeYaml(value: unknown): string {
-  return block(value, '')
+  return block(value, '', true)
 }
 
 // The library chooses how to write prose. Its document model would take most of a read's time.
-function block(value: unknown, indent: string): string {
+function block(value: unknown, indent: string, isLast: boolean): string {
+  const ends = (index: number, all: unknown[]): boolean => isLast && index === all.length - 1
   const lines = Array.isArray(value)
-    ? value.map((item) => `- ${block(item, `${indent}  `)}`)
-    : fieldsOf(value).map(([key, field]) => pair(key, field, indent))
+    ? value.map((item, index, all) => `- ${block(item, `${indent}  `, ends(index, all))}`)
+    : fieldsOf(value).map(([key, field], index, all) => pair(key, field, indent, ends(index, all)))
   if (lines.length > 0) return lines.join(`\n${indent}`)
-  return isProse(value) ? prose(value, indent) : writeRow(value)
+  // Blank lines at the very end of a document don't survive being copied.
+  return isProse(value) && !(isLast && value.endsWith('\n\n'))
+    ? prose(value, indent)
+    : writeRow(value)
 }
 
-function pair(key: string, value: unknown, indent: string): string {
+function pair(key: string, value: unknown, indent: string, isLast: boolean): string {
   const name = writeRow(key)
   const opening = name.length < LONGEST_KEY ? `${name}:` : `? ${name}\n${indent}:`
   const isList = Array.isArray(value) && value.length > 0
   const inner = isList ? indent : `${indent}  `
-  return `${opening}${isList || fieldsOf(value).length > 0 ? `\n${inner}` : ' '}${block(value, inner)}`
+  return `${opening}${isList || fieldsOf(value).length > 0 ? `\n${inner}` : ' '}${block(value, inner, isLast)}`
 }
 
 function prose(text: string, indent: string): string {

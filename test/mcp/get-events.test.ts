@@ -94,4 +94,17 @@ test('a name cannot add terms to the selector', async () => {
   assert.equal([text, isError], ['No events.', false])
 })
 
+test('events of one second come in the order that they happened', async () => {
+  const own = await freshNamespace()
+  const second = ago(1).slice(0, 19)
+  await report('Scheduled', 'Pod', 'a', { ...reporter, eventTime: `${second}.100000Z` }, own)
+  for (const reason of ['Pulled', 'Created', 'Started'])
+    await report(reason, 'Pod', 'a', { lastTimestamp: `${second}Z` }, own)
+  assert.equal(await reasons({ namespace: own }), ['Started', 'Created', 'Pulled', 'Scheduled'])
+})
+
+test('a name with its kind before it is refused, and not taken to have no events', async () => {
+  assert.match((await events({ name: 'pod/web' })).text, 'give its name alone')
+})
+
 test.run()

@@ -193,4 +193,20 @@ test('credentials are hidden, and match cannot confirm a guess at them', async (
     assert.equal(await lines('leaky', { match }), ['# 0 of 6 lines matched.', '(No log lines.)'])
 })
 
+test('a pod with no node has no lines, and one held up by an init container names it', async () => {
+  const migrate = { name: 'migrate', image: 'busybox', env: [program({ exit: 1, log: ['no db'] })] }
+  await apply(
+    [
+      pod('unplaced', { spec: { nodeSelector: { absent: 'label' } } }),
+      pod('held', { spec: { initContainers: [migrate] } }),
+    ],
+    namespace,
+  )
+  await eventually(async () => (await logs('held', { container: 'migrate' })).text === 'no db')
+  for (const read of readers) {
+    assert.is((await read('get_logs', { pod: 'unplaced' })).text, '(No log lines.)')
+    assert.match((await read('get_logs', { pod: 'held' })).text, 'give container "migrate"')
+  }
+})
+
 test.run()

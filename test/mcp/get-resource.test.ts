@@ -59,10 +59,17 @@ test('fields give only the values at those paths', async () => {
     '{.spec.template.spec.containers[0].name}': 'app',
     'metadata.annotations.deployment.kubernetes.io/revision': '1',
     'status.conditions[Available].status': 'True',
+    'status.conditions[?(@.type=="Available")].status': 'True',
+    "spec.template.spec.containers[?(@.name == 'app')].env[name=TOKEN_TTL].value": '3600',
+    'status.conditions[status=True].status': ['True', 'True'],
     'spec.constructor': null,
   }
   const fields = Object.keys(expected)
-  assert.equal((await read('get_resource', { kind: 'deploy', name: 'web', fields })).data, expected)
+  const pick = (fields: unknown) => read('get_resource', { kind: 'deploy', name: 'web', fields })
+  for (const form of [fields, JSON.stringify(fields), fields.join(', ')])
+    assert.equal((await pick(form)).data, expected)
+  for (const path of ['status.conditions[?(@.type!="A")]', 'status.conditions[0:1]'])
+    assert.match((await pick([path])).text, "can't follow")
 })
 
 test("no way of asking gives a Secret's value, or a copy of it", async () => {

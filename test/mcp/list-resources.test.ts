@@ -96,6 +96,8 @@ test('fields take the place of the columns', async () => {
     await list({ kind: 'Pod', labelSelector: 'app=worker', fields })
   ).data.items
   assert.equal([name, rest], ['worker', { [fields[0]!]: ['2'], 'spec.absent': null }])
+  const usual = { kind: 'Pod', labelSelector: 'app=worker', fields: ['name', 'age', 'restarts'] }
+  assert.match((await list(usual)).text, /name: worker, .*age: \d+[sm], restarts: [4-9]/)
 })
 
 test('kinds installed after the start are found, told apart, and show their columns', async () => {

@@ -3,7 +3,7 @@ import { EVENTS, type KubeEvent, lastSeen } from '../../diagnose/events.ts'
 import type { Cluster } from '../../kubectl/clusters.ts'
 import { groupOf, type Kind } from '../../kubectl/object.ts'
 import { listPages } from '../../kubectl/objects.ts'
-import { fieldIs } from '../../kubectl/paths.ts'
+import { checkName, fieldIs } from '../../kubectl/paths.ts'
 
 const PAGE_SIZE = 2000
 
@@ -15,12 +15,19 @@ interface EventQuery {
   limit: number
 }
 
+interface Timed {
+  event: Event
+  time: number
+  version: number
+}
+
 /** The server can't sort events, so all are read, and only the latest are kept. */
 export async function latestEvents(
   cluster: Cluster,
   { namespace, kind, name, warningsOnly, limit }: EventQuery,
   signal: AbortSignal,
 ): Promise<{ total: number; events: Event[] }> {
+  if (name) checkName(name)
   const terms = [
     kind && fieldIs('involvedObject.kind', kind.kind),
     name && fieldIs('involvedObject.name', name),
@@ -33,18 +40,28 @@ export async function latestEvents(
     signal,
   }
 
-  let [total, latest] = [0, [] as { event: Event; time: number }[]]
+  let [total, latest] = [0, [] as Timed[]]
   for await (const page of listPages<KubeEvent>(cluster, EVENTS, selection, {
     limit: PAGE_SIZE,
   })) {
     if (page.form !== 'objects') continue
     const found = page.items.filter((event) => !kind || isInGroup(event, kind))
     total += found.length
-    // Times are in whole seconds. Of two events in one second, the later is listed later.
-    const timed = found.reverse().map((event) => ({ event, time: lastSeen(event) }))
-    latest = [...timed, ...latest].sort((a, b) => b.time - a.time).slice(0, limit)
+    latest = [...found.map(timed), ...latest]
+      .sort((a, b) => b.time - a.time || b.version - a.version)
+      .slice(0, limit)
   }
   return { total, events: latest.map(({ event }) => event) }
+}
+
+/**
+ * A kubelet's times are cut to whole seconds, which would put a pod's start before its scheduling.
+ * So they count as the end of their second, in the order that they were stored in.
+ */
+function timed(event: Event): Timed {
+  const time = lastSeen(event)
+  const version = Number(event.metadata.resourceVersion) || 0
+  return { event, time: time % 1000 === 0 ? time + 999 : time, version }
 }
 
 /** Two groups can have a kind of one name. The kubelet names no group at all. */

@@ -19,6 +19,8 @@ export interface LogSource {
   pod: Target
   container: string
   label?: string
+  /** The init container that this one is waiting for. */
+  waitsFor: string | undefined
 }
 
 interface Asked {
@@ -57,6 +59,7 @@ export async function logSources(
       containersOf(pod, asked).map((container, _index, { length }) => ({
         pod: targetOf(PODS, pod.metadata.name, asked.namespace),
         container,
+        waitsFor: unfinishedInit(pod, container),
         label: length > 1 ? `${pod.metadata.name}/${container}` : pod.metadata.name,
       })),
     )
@@ -72,7 +75,18 @@ function suggestWorkload(error: unknown): never {
 function onlySource(pod: Served<Pod>, asked: Asked): LogSource {
   const [container, ...others] = containersOf(pod, asked)
   if (!container || others.length > 0) throw whichContainer(pod, asked)
-  return { pod: targetOf(PODS, pod.metadata.name, asked.namespace), container }
+  const waitsFor = unfinishedInit(pod, container)
+  return { pod: targetOf(PODS, pod.metadata.name, asked.namespace), container, waitsFor }
+}
+
+function unfinishedInit({ spec, status }: Pod, container: string): string | undefined {
+  if (status?.phase !== 'Pending' && status?.phase !== 'Failed') return undefined
+  const isSidecar = (name: string): boolean =>
+    spec?.initContainers?.find((it) => it.name === name)?.restartPolicy === 'Always'
+  const name = status.initContainerStatuses?.find((it) =>
+    isSidecar(it.name) ? !it.started : it.state?.terminated?.exitCode !== 0,
+  )?.name
+  return name === container ? undefined : name
 }
 
 /** The container that was asked for, else the pod's default one, else all that it runs. */

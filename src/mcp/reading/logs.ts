@@ -1,9 +1,10 @@
 import pLimit from 'p-limit'
 import type { Cluster } from '../../kubectl/clusters.ts'
+import { failedAs } from '../../kubectl/errors.ts'
 import { objectPath } from '../../kubectl/paths.ts'
 import { PATIENCE_SECONDS } from '../../kubectl/process.ts'
 import { readStream } from '../../kubectl/read.ts'
-import { messageOf } from '../../text/failure.ts'
+import { Failure, messageOf } from '../../text/failure.ts'
 import { clip, count, sentence, some } from '../../text/words.ts'
 import type { Call } from '../tool.ts'
 import { excerpt, lineHider, linesOf, splitTime } from './log-lines.ts'
@@ -70,7 +71,7 @@ export async function readLogs(
   await Promise.all(
     sources.map((source) =>
       limit(read, source).catch((error: unknown) =>
-        failures.set(source.label ?? source.pod.name, error),
+        failures.set(source.label ?? source.pod.name, explained(error, source)),
       ),
     ),
   )
@@ -84,6 +85,14 @@ export async function readLogs(
     notes.push(sentence(`Not read in full: ${some([...failures.keys()], 3)}: ${cause}`))
   }
   return { lines, notes }
+}
+
+/** The node says only "PodInitializing", and the log that tells why is another container's. */
+function explained(error: unknown, { waitsFor }: LogSource): unknown {
+  if (!waitsFor || !failedAs(error, 'BadRequest')) return error
+  return new Failure(
+    `${sentence(error.message)} The init container ${waitsFor} hasn't finished: give container "${waitsFor}" for its log.`,
+  )
 }
 
 function notesOn(

@@ -1,5 +1,5 @@
 import { describeHealth } from '../../diagnose/health/index.ts'
-import { findKind } from '../../kubectl/kinds.ts'
+import { withKind } from '../../kubectl/kinds.ts'
 import { getObject } from '../../kubectl/objects.ts'
 import { targetOf } from '../../kubectl/paths.ts'
 import { cluster, kind, name, namespace, optional, texts } from '../parameters.ts'
@@ -21,8 +21,9 @@ export const getResourceTool = defineTool({
   },
   async run({ fields = [], ...args }, call) {
     const cluster = await call.cluster(args.cluster)
-    const target = targetOf(await findKind(cluster, args.kind), args.name, args.namespace)
-    const object = await getObject(cluster, target, call.signal)
+    const object = await withKind(cluster, args.kind, (kind) =>
+      getObject(cluster, targetOf(kind, args.name, args.namespace), call.signal),
+    )
     const judge = await judgeOf(cluster, [object])
     return {
       heading: `Health: ${describeHealth(judge(object))}`,

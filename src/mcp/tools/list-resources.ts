@@ -1,12 +1,15 @@
-import { findKind } from '../../kubectl/kinds.ts'
+import { withKind } from '../../kubectl/kinds.ts'
 import { kindName, type KubeObject } from '../../kubectl/object.ts'
-import type { JsonMap } from '../../text/json.ts'
+import { type JsonMap, mapValues, valueAt } from '../../text/json.ts'
+import { age } from '../../text/words.ts'
 import { cluster, flag, integer, kind, optional, text, texts, withDefault } from '../parameters.ts'
 import { ownColumns } from '../reading/columns.ts'
 import { pickFields } from '../reading/fields.ts'
 import { listEntries, noteOnEmpty, summarizerOf } from '../reading/rows.ts'
 import { listUsage } from '../reading/usage.ts'
 import { defineTool } from '../tool.ts'
+
+const MOST = 500
 
 export const listResourcesTool = defineTool({
   name: 'list_resources',
@@ -21,23 +24,26 @@ export const listResourcesTool = defineTool({
     fieldSelector: optional(text('e.g. spec.nodeName=n1')),
     fields: optional(texts('Dotted paths to show')),
     usage: optional(flag('Nodes, Pods: CPU and memory requested, free, used')),
-    limit: withDefault(integer(1, 500), 100),
+    limit: withDefault(integer(1, MOST), 100),
   },
   async run({ fields = [], usage, limit, ...args }, call) {
     const cluster = await call.cluster(args.cluster)
-    const kind = await findKind(cluster, args.kind)
-    const namespace = kind.namespaced ? args.namespace : undefined
-    const query = { ...args, cluster, kind, namespace, signal: call.signal }
+    const { query, total, entries, note } = await withKind(cluster, args.kind, async (kind) => {
+      const namespace = kind.namespaced ? args.namespace : undefined
+      const query = { ...args, cluster, kind, namespace, signal: call.signal }
+      const listing = usage ? listUsage(query, limit) : listEntries(query, limit, fields.length > 0)
+      return { query, ...(await listing) }
+    })
+    const { kind, namespace } = query
 
-    const { total, entries, note } = usage
-      ? await listUsage(query, limit)
-      : await listEntries(query, limit, fields.length > 0)
-    const chosen = (object: KubeObject): JsonMap => pickFields(object, fields, call.settings)
-    const summarize = await summarizerOf(
-      query,
-      entries,
-      fields.length > 0 ? chosen : ownColumns(kind),
-    )
+    const columns = ownColumns(kind)
+    // A field may also name what a row usually shows, like `restarts`.
+    const chosen = (object: KubeObject): JsonMap => {
+      const usual = { age: age(object.metadata.creationTimestamp), ...columns?.(object) }
+      const picked = pickFields(object, fields, call.settings)
+      return mapValues(picked, (value, path) => value ?? valueAt(usual, [path]) ?? null)
+    }
+    const summarize = await summarizerOf(query, entries, fields.length > 0 ? chosen : columns)
     const items = entries.map((entry) => ({
       name: entry.object.metadata.name,
       namespace: namespace ? undefined : entry.object.metadata.namespace,
@@ -46,7 +52,8 @@ export const listResourcesTool = defineTool({
     }))
 
     const shown = items.length < total ? items.length : undefined
-    const more = shown && 'For the rest, narrow by namespace or selector, or raise limit.'
+    const raise = limit < MOST ? ', or raise limit' : ''
+    const more = shown && `For the rest, narrow by namespace or selector${raise}.`
     return {
       data: { kind: kindName(kind), namespace, total, shown, items },
       rows: ['items'],
