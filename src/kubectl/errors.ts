@@ -51,10 +51,20 @@ export function timedOut(context: string, seconds: number, words: string): Clust
 
 export function refused(context: string, reason: string, message: string): ClusterFailure {
   if (reason !== 'Unauthorized') return new ClusterFailure(reason, message)
+  // The API server passes on a kubelet's 401 as if it were its own.
+  if (/\( ?pods\/log /.test(message))
+    return new ClusterFailure(
+      'Other',
+      `The pod's node doesn't accept the API server's credentials, so its logs can't be read. Those in the kubeconfig are fine.`,
+    )
   return new ClusterFailure(
     reason,
     `${context} doesn't accept the credentials in the kubeconfig: they may have expired. Log in again. ${DOCTOR}`,
   )
+}
+
+export function isTimeout(error: unknown): boolean {
+  return failedAs(error, 'Unreachable') && / didn't answer within \d+ seconds/.test(error.message)
 }
 
 /** Whether the server has no such kind or version, as opposed to no such object. */

@@ -1,3 +1,4 @@
+import type { APIGroupList } from 'kubernetes-types/meta/v1.d.ts'
 import { Failure } from '../text/failure.ts'
 import { clip } from '../text/words.ts'
 import type { Cluster } from './clusters.ts'
@@ -30,13 +31,35 @@ export function listKinds(
   return kinds
 }
 
+/** The API groups whose own servers don't answer. kubectl leaves their kinds out without a word. */
+export async function groupsDown(cluster: Cluster): Promise<string[]> {
+  const kinds = await listKinds(cluster)
+  const served = await readJson<APIGroupList>(cluster, '/apis').catch(() => undefined)
+  const empty = (served?.groups ?? []).filter(
+    ({ name }) => !kinds.some(({ group }) => group === name),
+  )
+  const down = await Promise.all(
+    empty.map(({ name, versions: [first] }) =>
+      readJson(cluster, `/apis/${first?.groupVersion}`, { signal: AbortSignal.timeout(3000) }).then(
+        () => [],
+        (error: unknown) => (failedAs(error, 'NotFound', 'Forbidden') ? [] : [name]),
+      ),
+    ),
+  )
+  return down.flat()
+}
+
 /** A kind, named in any way that kubectl takes: `deploy`, `Deployment`, `deployments.v1.apps`. */
 export async function findKind(cluster: Cluster, text: string): Promise<Kind> {
   const exact = await matching(cluster, (kinds) => named(kinds, text))
   const [first, ...others] = exact.length > 0 ? exact : await looselyNamed(cluster, text)
   if (!first) {
+    const down = text.includes('.') ? await groupsDown(cluster) : []
+    const group = down.find((name) => text.toLowerCase().endsWith(`.${name}`))
     throw new Failure(
-      `${cluster.name} has no kind "${clip(text, 100)}". list_kinds lists the ones it has.`,
+      group
+        ? `The API ${group} of ${cluster.name} is down, so its kinds can't be read. Its APIService says why.`
+        : `${cluster.name} has no kind "${clip(text, 100)}". list_kinds lists the ones it has.`,
     )
   }
   if (others.length > 0 && !isBuiltIn(first.group)) {

@@ -4,10 +4,14 @@ import { test } from 'uvu'
 import * as assert from 'uvu/assert'
 import { processesWith } from '../support/processes.ts'
 import {
+  apply,
   cluster,
   connect,
   eventually,
+  freshNamespace,
   makeHome,
+  pod,
+  podIn,
   scratchFolder,
   startRelay,
 } from '../support/index.ts'
@@ -41,6 +45,11 @@ async function reader(contexts, reads = 'proxy') {
     burst: (name) => Promise.all(Array.from({ length: 20 }, () => read(name))),
   }
 }
+
+const namespace = await freshNamespace()
+await apply(pod('web'), namespace)
+await podIn('Ready', 'web', namespace)
+const logOf = (name) => ['get_logs', { cluster: name, namespace, pod: 'web' }]
 
 test('a login plugin runs at most twice for all reads', async () => {
   const login = plugin(giving(cluster.token))
@@ -77,19 +86,30 @@ for (const reads of ['proxy', 'one-shot']) {
       assert.match(text, 'lumovi doctor')
     }
   })
+
+  test(`${reads}: a node that refuses the API server is not taken for an expired login`, async () => {
+    const relay = await startRelay()
+    const message = 'the server has asked for the client to provide credentials ( pods/log web)'
+    const status = { kind: 'Status', apiVersion: 'v1', status: 'Failure', code: 401 }
+    relay.answer(/\/log\?/, 401, { ...status, reason: 'Unauthorized', message })
+    const { call } = await reader({ demo: relay }, reads)
+    assert.match((await call(...logOf('demo'))).text, "node doesn't accept")
+  })
 }
 
 test('hung logins and silent servers give an error with their own words, while other clusters answer', async () => {
-  const [silent, fallen] = [await startRelay(), await startRelay()]
+  const [silent, fallen, noNode] = [await startRelay(), await startRelay(), await startRelay()]
   const atOnce = plugin(HANG)
   const later = plugin(
     `if [ "$(wc -l < "$0.runs")" -gt 1 ]; then ${HANG}; fi; ${giving(cluster.token)}`,
   )
-  const { read, burst } = await reader({ atOnce, later, silent, fallen, demo: {} })
+  const { read, burst, call } = await reader({ atOnce, later, silent, fallen, noNode, demo: {} })
   const oneShot = await reader({ fallen }, 'one-shot')
   await Promise.all([read('fallen'), oneShot.read('fallen')])
   silent.hang(/./)
   fallen.hang(/./)
+  noNode.hang(/\/log\?/)
+  const log = call(...logOf('noNode'))
 
   let isWaiting = true
   const stuck = Promise.all([
@@ -106,6 +126,7 @@ test('hung logins and silent servers give an error with their own words, while o
     assert.match(text, /didn't answer within 15 seconds.*login\.example\.com\/device/)
   for (const { text } of others)
     assert.match(text, /didn't answer within 15 seconds|can't be reached/)
+  assert.match((await log).text, /No log came from the node \S+ within 15 seconds/)
   assert.equal([atOnce.runs(), later.runs()], [1, 2])
   await eventually(() =>
     [atOnce, later].every(({ command }) => processesWith(command).length === 0),

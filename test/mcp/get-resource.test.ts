@@ -177,6 +177,9 @@ test('other kinds are read while one API is down', async () => {
   const { data, text } = await impaired('list_resources', { kind: 'Pod', usage: true })
   assert.is(data.total, 1)
   assert.match(text, 'No live usage from the metrics API: down.')
+  const asked = await impaired('list_resources', { kind: 'pods.metrics.k8s.io' })
+  assert.match(asked.text, 'The API metrics.k8s.io of demo is down')
+  assert.match((await impaired('list_kinds', { namespace: undefined })).text, 'of metrics.k8s.io.')
 })
 
 test.run()

@@ -19,6 +19,7 @@ export interface LogSource {
   pod: Target
   container: string
   label?: string
+  node: string | undefined
   /** The init container that this one is waiting for. */
   waitsFor: string | undefined
 }
@@ -57,9 +58,7 @@ export async function logSources(
     .toSorted((a, b) => rank(a) - rank(b))
     .flatMap((pod) =>
       containersOf(pod, asked).map((container, _index, { length }) => ({
-        pod: targetOf(PODS, pod.metadata.name, asked.namespace),
-        container,
-        waitsFor: unfinishedInit(pod, container),
+        ...sourceOf(pod, container),
         label: length > 1 ? `${pod.metadata.name}/${container}` : pod.metadata.name,
       })),
     )
@@ -75,17 +74,25 @@ function suggestWorkload(error: unknown): never {
 function onlySource(pod: Served<Pod>, asked: Asked): LogSource {
   const [container, ...others] = containersOf(pod, asked)
   if (!container || others.length > 0) throw whichContainer(pod, asked)
-  const waitsFor = unfinishedInit(pod, container)
-  return { pod: targetOf(PODS, pod.metadata.name, asked.namespace), container, waitsFor }
+  return sourceOf(pod, container)
+}
+
+function sourceOf(pod: Served<Pod>, container: string): LogSource {
+  return {
+    pod: targetOf(PODS, pod.metadata.name, pod.metadata.namespace),
+    container,
+    node: pod.spec?.nodeName,
+    waitsFor: unfinishedInit(pod, container),
+  }
 }
 
 function unfinishedInit({ spec, status }: Pod, container: string): string | undefined {
   if (status?.phase !== 'Pending' && status?.phase !== 'Failed') return undefined
-  const isSidecar = (name: string): boolean =>
-    spec?.initContainers?.find((it) => it.name === name)?.restartPolicy === 'Always'
-  const name = status.initContainerStatuses?.find((it) =>
-    isSidecar(it.name) ? !it.started : it.state?.terminated?.exitCode !== 0,
-  )?.name
+  const name = spec?.initContainers?.find((init) => {
+    const { started, state } =
+      status.initContainerStatuses?.find((it) => it.name === init.name) ?? {}
+    return init.restartPolicy === 'Always' ? !started : state?.terminated?.exitCode !== 0
+  })?.name
   return name === container ? undefined : name
 }
 

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit'
 import type { Cluster } from '../../kubectl/clusters.ts'
-import { failedAs } from '../../kubectl/errors.ts'
+import { failedAs, isTimeout } from '../../kubectl/errors.ts'
 import { objectPath } from '../../kubectl/paths.ts'
 import { PATIENCE_SECONDS } from '../../kubectl/process.ts'
 import { readStream } from '../../kubectl/read.ts'
@@ -87,8 +87,13 @@ export async function readLogs(
   return { lines, notes }
 }
 
-/** The node says only "PodInitializing", and the log that tells why is another container's. */
-function explained(error: unknown, { waitsFor }: LogSource): unknown {
+function explained(error: unknown, { node, waitsFor }: LogSource): unknown {
+  // The API server has just given the pod, and a log comes from the node.
+  if (node && isTimeout(error))
+    return new Failure(
+      `No log came from the node ${node} within ${PATIENCE_SECONDS} seconds: it may be down, or out of the API server's reach.`,
+    )
+  // The node says only "PodInitializing", and the log that tells why is another container's.
   if (!waitsFor || !failedAs(error, 'BadRequest')) return error
   return new Failure(
     `${sentence(error.message)} The init container ${waitsFor} hasn't finished: give container "${waitsFor}" for its log.`,

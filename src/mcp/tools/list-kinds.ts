@@ -1,4 +1,4 @@
-import { listKinds } from '../../kubectl/kinds.ts'
+import { groupsDown, listKinds } from '../../kubectl/kinds.ts'
 import { kindName } from '../../kubectl/object.ts'
 import { cluster } from '../parameters.ts'
 import { defineTool } from '../tool.ts'
@@ -10,7 +10,9 @@ export const listKindsTool = defineTool({
   effect: 'reads',
   parameters: { cluster },
   async run(args, call) {
-    const kinds = await listKinds(await call.cluster(args.cluster), performance.now())
+    const context = await call.cluster(args.cluster)
+    const kinds = await listKinds(context, performance.now())
+    const down = (await groupsDown(context)).join(', ')
     return {
       data: kinds
         .filter(({ verbs, group }) => verbs.includes('list') && group !== 'events.k8s.io')
@@ -20,6 +22,7 @@ export const listKindsTool = defineTool({
           namespaced: kind.namespaced,
           shortNames: kind.shortNames.length > 0 ? kind.shortNames : undefined,
         })),
+      footing: down && `Not listed, because their API is down: the kinds of ${down}.`,
       ifCut: 'List CustomResourceDefinitions for the rest.',
     }
   },
