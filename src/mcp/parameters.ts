@@ -123,5 +123,5 @@ function listIn(value: string): unknown {
   } catch {
     // It is of the other form.
   }
-  return value.replace(/^\s*\[(.*)\]\s*$/s, '$1').match(/(?:\[[^\]]*\]|[^\s,"'])+/g) ?? []
+  return value.replace(/^\s*\[(.*)\]\s*$/s, '$1').match(/(?:\[[^[\]]*\]|[^\s,"'])+/g) ?? []
 }
