@@ -31,7 +31,7 @@ function appIn(index: number, name: string, staged?: App['staged']): App {
   return { name, namespace: team(index), replicas: 10, staged }
 }
 
-export function appsIn(index: number): App[] {
+function appsIn(index: number): App[] {
   return NAMES.map(
     (name) =>
       BROKEN.find(({ app }) => app.namespace === team(index) && app.name === name)?.app ??

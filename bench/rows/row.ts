@@ -3,7 +3,7 @@ import type { Figure } from '../measure.ts'
 import type { Verdict } from '../report.ts'
 import type { Server, ServerName } from '../servers.ts'
 
-export interface Bench {
+interface Bench {
   cluster: ClusterAccess
   api: Api
   /** The running server of that name, started on first use. */

@@ -81,7 +81,8 @@ export async function startHttp({ home = makeHome(), args = [], env }: ConnectOp
   await eventually(() => /http:\S+\/mcp/.test(stderr) || running.exitCode !== null)
   const [url] = /http:\S+\/mcp/.exec(stderr) ?? []
   if (!url) throw new Error(`lumovi mcp --http didn't start: ${stderr}`)
-  const token = (): string => readFileSync(join(home.path, 'token'), 'utf8').trim()
+  const token = (): string =>
+    readFileSync(join(env?.LUMOVI_HOME ?? home.path, 'token'), 'utf8').trim()
   return { url, token, home, pid: running.pid!, stderr: (): string => stderr, stop }
 }
 
