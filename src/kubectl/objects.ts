@@ -19,7 +19,7 @@ export interface Column {
   type: string
 }
 
-export interface Row {
+interface Row {
   cells: unknown[]
   /** Metadata alone, and only in the form `table with metadata`. */
   object?: KubeObject | undefined

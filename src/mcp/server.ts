@@ -20,7 +20,7 @@ import { inputSchema, readArguments } from './parameters.ts'
 import type { Tool } from './tool.ts'
 import { TOOLS } from './tools/index.ts'
 
-export function definitionOf(tool: Tool): ToolDefinition {
+function definitionOf(tool: Tool): ToolDefinition {
   const { name, title, description, effect } = tool
   return {
     name,

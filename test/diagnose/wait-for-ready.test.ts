@@ -168,4 +168,10 @@ together("what has no readiness says so, and what isn't there is an error", asyn
   assert.match(absent.text, 'not found')
 })
 
+test('a new Namespace is ready at once, with no doubt about its status', async () => {
+  const name = await freshNamespace()
+  const { data } = await wait('Namespace', name)
+  assert.equal(data, { ready: true, status: 'Active (healthy)' })
+})
+
 test.run()

@@ -185,7 +185,9 @@ function reportedVerdict({ kind, object, first, wait }: Look, facts: Facts): Ver
     facts.writes(kind, object.metadata.name, object.metadata.namespace) ?? {}
   const hasMoved = !isDeepStrictEqual(object['status'], first['status'])
   const saysWhatItSaw = JSON.stringify(object['status'] ?? {}).includes('"observedGeneration"')
-  const isCurrent = hasMoved || saysWhatItSaw || status > rest
+  // No controller answers a change to a Node's or a Namespace's spec with a new status.
+  const needsNoAnswer = ['Node', 'Namespace'].includes(kindName(kind))
+  const isCurrent = hasMoved || saysWhatItSaw || status > rest || needsNoAnswer
   if (health.level === 'critical') {
     const isNew = hasMoved || status > fixedAt(wait) || (isCurrent && rest >= madeSince(wait))
     return { state: isNew ? 'failed' : 'waiting', health, finding }
