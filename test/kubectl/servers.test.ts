@@ -22,7 +22,16 @@ const read = await reader(undefined, { contexts: { demo: { server: relay.server 
 
 test('a busy server is asked again', async () => {
   relay.answer(/serviceaccounts/, 429, { message: 'storage is (re)initializing' }, 1)
+  relay.answer(/serviceaccounts/, 503, { message: 'shutting down' }, 1, { 'retry-after': '1' })
   assert.ok((await read('list_resources', ACCOUNTS)).data.total > 0)
+})
+
+test('an object that its server gives no creation time has an unknown age', async () => {
+  const items = [{ metadata: { name: 'timeless', creationTimestamp: null } }]
+  relay.answer(/serviceaccounts/, 200, { kind: 'ServiceAccountList', apiVersion: 'v1', items }, 1)
+  assert.equal((await read('list_resources', ACCOUNTS)).data.items, [
+    { name: 'timeless', age: 'unknown' },
+  ])
 })
 
 test("a gateway's answer is an error, and never an empty list", async () => {

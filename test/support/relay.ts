@@ -127,9 +127,11 @@ export async function startRelay(options: RelayOptions = {}) {
     },
 
     /** Answers with JSON in the API server's place. */
-    answer(match: Match, code: number, body: object, times = Infinity): void {
+    answer(match: Match, code: number, body: object, times = Infinity, headers = {}): void {
       const act = ({ response }: Exchange): unknown =>
-        response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+        response
+          .writeHead(code, { 'content-type': 'application/json', ...headers })
+          .end(JSON.stringify(body))
       rules.push({ match, times, act })
     },
   }
