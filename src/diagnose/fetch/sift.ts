@@ -48,8 +48,8 @@ export async function take(
   try {
     const table = await scan(reader, listing, namespace, add)
     const isFew = namespace !== undefined && table.rows > 0 && table.rows <= FEW
-    const isDone = !isFew && (await fetchSuspects(reader, listing, namespace, table, add))
-    if (!isDone) await scan(reader, { ...listing, canSkip: undefined }, namespace, add)
+    if (isFew) await fetchAll(reader, listing, namespace, add)
+    else await fetchSuspects(reader, listing, namespace, table, add)
     survey.set(kindName(kind), [])
   } finally {
     // The pages before a failure are worth keeping.
@@ -83,9 +83,18 @@ async function scan(
   return { rows, suspects: new Map([...names].map((name) => [name, listed.get(name) ?? 1])) }
 }
 
+async function fetchAll(
+  reader: Reader,
+  listing: Listing,
+  namespace: string | undefined,
+  add: Add,
+): Promise<void> {
+  await scan(reader, { ...listing, canSkip: undefined }, namespace, add)
+}
+
 /**
  * Reads each suspect in its own namespace, since a search of all namespaces by name would scan
- * every object. False if that takes too many reads.
+ * every object. If that takes too many reads, it fetches all.
  */
 async function fetchSuspects(
   reader: Reader,
@@ -93,13 +102,13 @@ async function fetchSuspects(
   namespace: string | undefined,
   { rows, suspects }: Scan,
   add: Add,
-): Promise<boolean> {
-  if (suspects.size === 0) return true
+): Promise<void> {
+  if (suspects.size === 0) return
   const isPlaced = namespace !== undefined || !listing.kind.namespaced
   const homesOf = isPlaced ? () => [namespace] : ((await listing.homes) ?? (() => []))
   const guesses = [...suspects].map(([name, times]) => ({ name, times, homes: homesOf(name) }))
   const gets = guesses.reduce((sum, { homes }) => sum + Math.max(1, homes.length), 0)
-  if (gets * COST_OF_A_GET > rows) return false
+  if (gets * COST_OF_A_GET > rows) return fetchAll(reader, listing, namespace, add)
 
   const found = await Promise.all(
     guesses.map(async ({ name, times, homes }) => {
@@ -112,7 +121,7 @@ async function fetchSuspects(
       return lists.flat().length >= times
     }),
   )
-  if (isPlaced || found.every(Boolean)) return true
+  if (isPlaced || found.every(Boolean)) return
   const lost = new Set(guesses.flatMap(({ name }, index) => (found[index] ? [] : name)))
   return searchEachNamespace(reader, listing, lost, add)
 }
@@ -122,15 +131,14 @@ async function searchEachNamespace(
   listing: Listing,
   lost: Set<string>,
   add: Add,
-): Promise<boolean> {
+): Promise<void> {
   const namespaces = await reader.list(NAMESPACES, {}, 'metadata').catch(() => undefined)
-  if (!namespaces || namespaces.length > MOST_NAMESPACES) return false
+  if (!namespaces || namespaces.length > MOST_NAMESPACES)
+    return fetchAll(reader, listing, undefined, add)
   const done = namespaces.map(async ({ metadata: { name: namespace } }) => {
     const { rows, suspects } = await scan(reader, listing, namespace, add)
     const here = new Map([...suspects].filter(([name]) => lost.has(name)))
-    if (await fetchSuspects(reader, listing, namespace, { rows, suspects: here }, add)) return
-    await scan(reader, { ...listing, canSkip: undefined }, namespace, add)
+    await fetchSuspects(reader, listing, namespace, { rows, suspects: here }, add)
   })
   await Promise.all(done)
-  return true
 }
