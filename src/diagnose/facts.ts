@@ -138,12 +138,14 @@ function byKey({ survey }: Facts): Map<string, KubeObject[]> {
   return groupBy(objects, (object) => keyOf(refOf(object)))
 }
 
+function newestWarnings(facts: Facts): KubeEvent[] {
+  return facts.all<KubeEvent>(EVENTS).toSorted(newestFirst)
+}
+
 function warningsByKey(facts: Facts): Map<string, KubeEvent[]> {
-  const events = facts.all<KubeEvent>(EVENTS).toSorted(newestFirst)
-  return groupBy(events, (event) => keyOf(subjectOf(event)))
+  return groupBy(facts.derive(newestWarnings), (event) => keyOf(subjectOf(event)))
 }
 
 function warningsByMaker(facts: Facts): Map<string, KubeEvent[]> {
-  const events = facts.all<KubeEvent>(EVENTS).toSorted(newestFirst)
-  return groupBy(events, (event) => makerOf(subjectOf(event)).map(keyOf))
+  return groupBy(facts.derive(newestWarnings), (event) => makerOf(subjectOf(event)).map(keyOf))
 }
