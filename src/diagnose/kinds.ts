@@ -68,3 +68,6 @@ export const WEBHOOKS = ['Validating', 'Mutating'].map((type) =>
 )
 export const WORKLOADS: KindOf<Workload>[] = [DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, REPLICA_SETS]
 export const CONFIGURATION = { ConfigMap: CONFIG_MAPS, Secret: SECRETS }
+
+/** A field selector. */
+export const UNFINISHED_PODS = 'status.phase!=Succeeded,status.phase!=Failed'

@@ -3,13 +3,12 @@ import { some } from '../../text/words.ts'
 import { best, distinct } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { type Cause, nameOf, refOf } from '../finding.ts'
-import { PODS, type Service, SERVICES, SLICES } from '../kinds.ts'
+import { PODS, type Service, SERVICES, SLICES, UNFINISHED_PODS } from '../kinds.ts'
 import { pairsOf } from '../labels.ts'
 import { likeness } from '../likeness.ts'
 import { containersOf } from '../pod-specs.ts'
 import { allSources, asSource, type Source } from '../sources.ts'
 
-export const UNFINISHED_PODS = 'status.phase!=Succeeded,status.phase!=Failed'
 /** A pod may declare a port for a scraper or a probe, and still leave out its main one. */
 const SIDE_PORT = /metric|prom|monitor|telemetry|health|probe|admin|manage|debug|pprof|jmx/
 

@@ -4,7 +4,6 @@ import {
   danglingAlias,
   selectsNothing,
   undeclaredPort,
-  UNFINISHED_PODS,
   unknownPortName,
 } from '../causes/service.ts'
 import { symptom } from '../causes/symptom.ts'
@@ -12,7 +11,7 @@ import { groupBy } from '../collections.ts'
 import type { Facts } from '../facts.ts'
 import { consequence, controllerOf, type Finding, found, type Ref, refOf } from '../finding.ts'
 import { type Health, healthOf, isUnwell, readyCount } from '../health/index.ts'
-import { type Pod, PODS, type Service, SERVICES, type Workload } from '../kinds.ts'
+import { type Pod, PODS, type Service, SERVICES, type Workload, UNFINISHED_PODS } from '../kinds.ts'
 import { hasLabels, type Labels, pairsOf } from '../labels.ts'
 import { asSource, type Source, workloadsWith } from '../sources.ts'
 

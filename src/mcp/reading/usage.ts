@@ -1,5 +1,5 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1.d.ts'
-import { PODS } from '../../diagnose/kinds.ts'
+import { PODS, UNFINISHED_PODS } from '../../diagnose/kinds.ts'
 import { builtIn, kindName, type KubeObject, type Served } from '../../kubectl/object.ts'
 import { listObjects, listPages } from '../../kubectl/objects.ts'
 import { failedAs } from '../../kubectl/errors.ts'
@@ -125,8 +125,12 @@ async function requestsByNode({
   signal,
 }: Query): Promise<Map<string | undefined, Amounts[]>> {
   const byNode = new Map<string | undefined, Amounts[]>()
-  const fieldSelector = 'status.phase!=Succeeded,status.phase!=Failed'
-  for await (const pods of podPages({ cluster, kind: PODS, fieldSelector, signal }))
+  for await (const pods of podPages({
+    cluster,
+    kind: PODS,
+    fieldSelector: UNFINISHED_PODS,
+    signal,
+  }))
     for (const pod of pods) {
       const node = pod.spec?.nodeName
       if (!byNode.has(node)) byNode.set(node, [])
